@@ -1,0 +1,50 @@
+"""Named entity recognition from plugins composed in YAML.
+
+The names here are the public API for users; `nerloom.api` has the one for plugins. Each is
+imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nerloom.data.reading import Reader, read
+    from nerloom.data.writing import write
+    from nerloom.documents.document import Document, Entity
+    from nerloom.errors import NerloomError
+    from nerloom.model.folder import load
+    from nerloom.model.model import Model
+    from nerloom.registry import Registry
+    from nerloom.scoring.pairing import score
+    from nerloom.scoring.scores import Scores
+    from nerloom.training.train import train
+
+__all__ = [
+    "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
+    "load", "read", "score", "train", "write",
+]  # fmt: skip
+
+_HOMES = {
+    "Document": "documents.document",
+    "Entity": "documents.document",
+    "Model": "model.model",
+    "NerloomError": "errors",
+    "Reader": "data.reading",
+    "Registry": "registry",
+    "Scores": "scoring.scores",
+    "load": "model.folder",
+    "read": "data.reading",
+    "score": "scoring.pairing",
+    "train": "training.train",
+    "write": "data.writing",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'nerloom' has no attribute {name!r}")
+        return getattr(import_module(f"nerloom.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

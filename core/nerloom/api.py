@@ -1,0 +1,35 @@
+"""The public API for plugins. Importing it imports no torch until a stage is asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from nerloom.contracts.component import API_VERSION, Component, Options
+from nerloom.contracts.formats import Format, Match, Target
+from nerloom.contracts.hooks import Evaluation, Run, Step, hookimpl
+from nerloom.contracts.parts import Logger, Parser, Refiner, Segmenter, Setup
+from nerloom.data.source import Source
+from nerloom.documents.alignment import align
+from nerloom.documents.document import UNTYPED, Document, Entity, Offsets, join_words
+from nerloom.documents.sentence import NEXT, Parse, Sentence, Span
+from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
+from nerloom.errors import NerloomError
+
+if TYPE_CHECKING:
+    from nerloom.contracts.stages import Decoder, Encoder, Features, Inputs, Mixer, pad
+
+__all__ = [
+    "API_VERSION", "NEXT", "UNTYPED",
+    "Component", "Decoder", "Document", "Encoder", "Entity", "Evaluation", "Features", "Format",
+    "Inputs", "Logger", "Match", "Mixer", "NerloomError", "Offsets", "Options", "Parse", "Parser",
+    "Refiner", "Run", "Scheme", "Segmenter", "Sentence", "Setup", "Source", "Span", "Step",
+    "Target",
+    "align", "hookimpl", "join_words", "pad", "spans_to_tags", "split_tag", "tags_to_spans",
+    "without_overlaps",
+]  # fmt: skip
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'nerloom.api' has no attribute {name!r}")
+        return getattr(import_module("nerloom.contracts.stages"), name)

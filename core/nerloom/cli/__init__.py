@@ -1,0 +1,44 @@
+"""The command line. Each command imports what it needs as it runs, so that help is quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from nerloom.cli import components, data, models
+from nerloom.cli.output import Notices
+from nerloom.errors import NerloomError, log
+
+app = typer.Typer(
+    help="Named entity recognition from plugins composed in YAML.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    models.train,
+    models.evaluate,
+    models.tag,
+    data.score,
+    components.check,
+    components.plugins,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    notices, level = Notices(), log.level
+    log.addHandler(notices)
+    # Under `accelerate launch`, one process speaks for all.
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    try:
+        app(arguments, prog_name="nerloom")
+    except (NerloomError, OSError) as error:
+        log.error(str(error))
+        sys.exit(2)
+    finally:
+        log.removeHandler(notices)
+        log.setLevel(level)

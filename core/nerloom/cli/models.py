@@ -1,0 +1,122 @@
+"""The commands that make or run a model."""
+
+import json
+import os
+from itertools import chain
+from typing import Annotated
+
+from typer import Argument, Option
+
+import nerloom
+from nerloom.cli import options as o
+from nerloom.cli.output import print_scores, visible
+from nerloom.errors import NerloomError, log
+
+File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
+
+
+def train(
+    spec: o.SpecName,
+    out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The model's folder.")],
+    data: Annotated[
+        list[str] | None,
+        Option("--data", metavar="DATA", help="A corpus's name or folder. Repeat it to merge."),
+    ] = None,
+    train: File = None,
+    dev: File = None,
+    test: File = None,
+    settings: o.Settings = None,
+    labels: o.Labels = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    overwrite: o.Overwrite = False,
+    device: o.Device = "auto",
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Train a model, save it, and score it on the test split."""
+    renames = [f"labels={json.dumps(o.renames(labels), ensure_ascii=False)}"] if labels else []
+    try:
+        model = nerloom.train(
+            spec,
+            data or (),
+            out=out,
+            train=train,
+            dev=dev,
+            test=test,
+            overrides=[*(settings or ()), *renames],
+            resume=resume,
+            overwrite=overwrite,
+            device=device,
+            reader=o.reader(format, options, encoding, skip_invalid),
+        )
+    except KeyboardInterrupt:
+        log.warning("interrupted. The same command with --resume goes on from the last checkpoint.")
+        raise
+    log.info(f"saved {out}, with the weights of epoch {model.training['best_epoch']}")
+    if os.environ.get("RANK", "0") == "0":
+        for name, scores in model.training["test"].items():
+            print(f"{visible(name)}, test split")
+            print_scores(nerloom.Scores.from_dict(scores))
+
+
+def evaluate(
+    model: o.ModelName,
+    data: Annotated[
+        str, Argument(metavar="FILE_OR_DATA", help="A file, or a corpus's test split.")
+    ],
+    strict: o.Strict = False,
+    as_json: o.AsJson = False,
+    labels: o.Labels = None,
+    settings: o.Settings = None,
+    device: o.Device = "auto",
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Score a model."""
+    from nerloom.data.corpora import read_test
+
+    reader, renames = o.reader(format, options, encoding, skip_invalid), o.renames(labels)
+    gold, public = read_test(data, reader)
+    loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
+    trial = loaded._trial(gold, public, strict, renames)
+    print_scores(trial.scores, as_json)
+
+
+def tag(
+    model: o.ModelName,
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Files or folders; - is stdin.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option("--text", metavar="TEXT", help="A text to tag.")
+    ] = None,
+    to: o.To = None,
+    out: o.Out = "-",
+    overwrite: o.Overwrite = False,
+    to_options: o.ToOptions = None,
+    settings: o.Settings = None,
+    device: o.Device = "auto",
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Find entities in text."""
+    if not files and not text:
+        raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
+    reader = o.reader(format, options, encoding, skip_invalid)
+    documents = chain(text or (), *(reader.read(file) for file in files or ()))
+    loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
+    nerloom.write(
+        loaded.stream(documents),
+        out,
+        format=to or ("jsonl" if out == "-" else None),
+        options=o.values(to_options, "--to-option"),
+        overwrite=overwrite,
+        segmenter=loaded._pipeline.segmenter,
+        registry=reader.registry,
+    )

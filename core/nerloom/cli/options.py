@@ -1,0 +1,66 @@
+"""The options that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from nerloom.errors import NerloomError
+
+if TYPE_CHECKING:
+    from nerloom.data.reading import Reader
+
+SpecName = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A saved model's folder.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one value of the spec.")
+]
+Labels = Annotated[
+    list[str] | None,
+    Option("--labels", metavar="OLD=NEW", help="Rename a label. OLD= drops it; * is every other."),
+]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Strict = Annotated[bool, Option("--strict", help="Ignore mentions whose tags break their scheme.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
+
+From = Annotated[
+    str | None, Option("--from", metavar="FORMAT", help="The input's format, if it cannot be told.")
+]
+FromOptions = Annotated[
+    list[str] | None, Option("--option", metavar="KEY=VALUE", help="An option of the input format.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8.")]
+SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Skip and count malformed records.")]
+
+To = Annotated[str | None, Option("--to", metavar="FORMAT", help="The output's format.")]
+ToOptions = Annotated[
+    list[str] | None,
+    Option("--to-option", metavar="KEY=VALUE", help="An option of the output format."),
+]
+Out = Annotated[
+    str,
+    Option("--out", "-o", metavar="PATH", show_default=False, help="Write here, not to stdout."),
+]
+
+
+def reader(
+    format: str | None, options: list[str] | None, encoding: str | None, skip: bool
+) -> "Reader":
+    from nerloom.data.reading import Reader
+
+    given = values(options, "--option")
+    return Reader(format=format, options=given, encoding=encoding, skip_invalid=skip)
+
+
+def values(settings: list[str] | None, flag: str) -> dict[str, Any]:
+    from nerloom.specs.layers import parse_setting
+
+    return dict(parse_setting(setting, flag) for setting in settings or ())
+
+
+def renames(settings: list[str] | None) -> dict[str, str | None]:
+    pairs = [setting.partition("=") for setting in settings or ()]
+    for old, equals, new in pairs:
+        if not (old and equals) or "=" in new:
+            raise NerloomError(f"--labels {old}{equals}{new}: give one OLD=NEW to each --labels.")
+    return {old: new or None for old, _, new in pairs}

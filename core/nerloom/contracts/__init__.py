@@ -1,0 +1,1 @@
+"""What a plugin describes and implements. Plugins import these from `nerloom.api`."""

@@ -1,0 +1,62 @@
+"""The contract of a file format."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import ClassVar, TextIO
+
+from nerloom.contracts.parts import Part
+from nerloom.data.source import Source
+from nerloom.documents.document import Document, Offsets
+from nerloom.errors import NerloomError
+
+
+class Match(IntEnum):
+    """How sure a format is that a file is its own. The surest reads it; a tie is an error."""
+
+    NO = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """Where a format writes. The core puts the result in place once it is complete."""
+
+    stream: TextIO
+    folder: Path | None = None
+    """Takes the stream's place for a format that sets `writes_folder`."""
+    sentences: Callable[[Document], Sequence[Sequence[Offsets]]]
+    """A document's own words, or else the segmenter's."""
+    losses: Counter[str] = field(default_factory=Counter)
+    """Count here what cannot be written, under a plural noun, and the user is told."""
+
+
+class Format(Part):
+    """Reads documents, writes them, or both."""
+
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """File endings that mean this format, in lower case and with the dot."""
+    writes_folder: ClassVar[bool] = False
+
+    @classmethod
+    def match(cls, source: Source) -> Match:
+        return Match.CERTAIN if source.suffix in cls.suffixes else Match.NO
+
+    @classmethod
+    def companions(cls, path: Path) -> Iterable[Path]:
+        """Other files that belong with this one, and are not read on their own from a folder."""
+        return ()
+
+    def keeps(self, key: str) -> bool:
+        """Whether `write` holds this key of `extra`, or `score`. The core reports the others."""
+        return False
+
+    def read(self, source: Source) -> Iterator[Document]:
+        raise NerloomError(f"{source.name}: this format can be written but not read.")
+
+    def write(self, documents: Iterable[Document], target: Target) -> None:
+        raise NerloomError("this format can be read but not written. Choose another with --to.")

@@ -1,0 +1,72 @@
+"""The contracts of the components that need no torch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nerloom.documents.document import Document, Offsets
+from nerloom.documents.sentence import Parse, Sentence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What the core tells a component as it builds it."""
+
+    width: int = 0
+    """The width of the states that a mixer or decoder receives."""
+    labels: Sequence[str] = ()
+    fitted: Any = None
+    """What the component's `fit` returned."""
+    folder: Path | None = None
+    """Where `save` wrote, when a saved model is loaded; None for a new model."""
+
+
+class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)
+    """The life cycle that every component shares: check, fit, build, save."""
+
+    def __init__(self, options: Any, setup: Setup) -> None:
+        super().__init__()
+        self.options = options
+
+    @classmethod  # noqa: B027 (optional)
+    def check(cls, options: Any) -> None:
+        """Raise `NerloomError` if something it needs is missing, before any long work begins."""
+
+    @classmethod
+    def fit(cls, options: Any, sentences: Sequence[Sentence]) -> Any:
+        """Learn JSON values, such as a vocabulary, from the training data. The core stores them."""
+        return None
+
+    def save(self, folder: Path) -> None:  # noqa: B027 (optional)
+        """Write any files of the component's own. The core stores weights and fitted values."""
+
+
+class Segmenter(Part):
+    """Splits raw text. It is fitted on the training sentences that came ready-split, if any."""
+
+    @abstractmethod
+    def segment(self, text: str) -> Sequence[Sequence[Offsets]]:
+        """The words of each sentence, in order. Neither a word nor a sentence is empty."""
+
+
+class Parser(Part):
+    version: str = ""
+    """Names the parser's model. Loading a model trained with another gives a warning."""
+    cache_key: str | None = None
+    """Set it to have parses cached on disk. It must change whenever the parser's model does."""
+
+    @abstractmethod
+    def parse(self, sentences: Sequence[Sequence[str]]) -> Sequence[Parse]:
+        """One parse for each sentence, over exactly the words given."""
+
+
+class Refiner(Part):
+    @abstractmethod
+    def refine(self, document: Document) -> Document:
+        """A tagged document with better entities, and the same text."""
+
+
+class Logger(Part):
+    """Observes training through methods marked `@hookimpl`, on the main process only."""

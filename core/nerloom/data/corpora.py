@@ -1,0 +1,106 @@
+"""Corpora: train, dev and test splits, from a name, a folder or files."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nerloom.data.catalogue import catalogue
+from nerloom.data.reading import PathName, Reader
+from nerloom.documents.document import Document
+from nerloom.documents.labels import Renames, relabel
+from nerloom.errors import NerloomError, suggest
+
+Split = PathName | Iterable[Document]
+
+SAMPLE = "sample"
+_SPLIT_NAMES = {"train": "train", "dev": "dev|valid", "test": "test"}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    splits: Mapping[str, Split] = field(default_factory=dict)
+    """Empty for a corpus of the catalogue, whose files are fetched as they are needed."""
+
+    @classmethod
+    def find(cls, data: PathName) -> "Corpus":
+        """The corpus with this name, or else the one in this folder."""
+        if data == SAMPLE:
+            return cls(SAMPLE, _splits_in(Path(__file__).parent / SAMPLE))
+        if isinstance(data, str) and data in catalogue():
+            return cls(data)
+        if Path(data).is_file():
+            raise NerloomError(
+                f"{data}: this is a file. Name files with --train, --dev and --test."
+            )
+        if not Path(data).is_dir():
+            known = suggest(data, [SAMPLE, *catalogue()])
+            raise NerloomError(f"{str(data)!r} is neither a folder nor a corpus. {known}")
+        return cls(str(data), _splits_in(Path(data)))
+
+    def read(self, split: str, reader: Reader) -> list[Document]:
+        """The documents of a split; none if the corpus lacks it."""
+        renames: Renames = {}
+        if self.splits:
+            source = self.splits.get(split, ())
+        else:
+            listing = catalogue()[self.name]
+            source, renames = listing.path(split), listing.renames
+            reader = Reader(registry=reader.registry)
+        return [relabel(document, renames) for document in documents_of(source, reader)]
+
+
+def documents_of(source: Split, reader: Reader) -> Iterable[Document]:
+    return (
+        source
+        if isinstance(source, Iterable) and not isinstance(source, str)
+        else reader.read(source)
+    )
+
+
+def read_test(data: Split, reader: Reader) -> tuple[list[Document], bool]:
+    """What to score on: a corpus's test split, or else all of a file or folder.
+
+    Also says whether it is one of the catalogue's public corpora.
+    """
+    if isinstance(data, Iterable) and not isinstance(data, str):
+        return list(data), False
+    named = isinstance(data, str) and (data == SAMPLE or data in catalogue())
+    if not named and not (Path(data).is_dir() and _candidates(Path(data), "train")):
+        if data != "-" and not Path(data).exists():
+            known = suggest(data, [SAMPLE, *catalogue()])
+            raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
+        return list(reader.read(data)), False
+    corpus = Corpus.find(data)
+    if corpus.splits and "test" not in corpus.splits:
+        raise NerloomError(f"{data}: this folder has no test split. Name the file to score on.")
+    return corpus.read("test", reader), not corpus.splits
+
+
+def _candidates(folder: Path, split: str) -> list[Path]:
+    named = [
+        path
+        for path in sorted(folder.iterdir())
+        if re.search(_SPLIT_NAMES[split], path.name, re.I) and not path.name.startswith(".")
+    ]
+    # BioBERT's folders also hold train_dev, which is neither split.
+    others = "|".join(name for other, name in _SPLIT_NAMES.items() if other != split)
+    return [path for path in named if not re.search(others, path.name, re.I)] or named
+
+
+def _splits_in(folder: Path) -> dict[str, Split]:
+    splits: dict[str, Split] = {}
+    for split in _SPLIT_NAMES:
+        found = [path for path in _candidates(folder, split) if path not in splits.values()]
+        if len(found) > 1:
+            names = " and ".join(path.name for path in found)
+            raise NerloomError(
+                f"{folder}: {names} could each be the {split} split. "
+                "Name the files with --train, --dev and --test."
+            )
+        if found:
+            splits[split] = found[0]
+    if "train" not in splits:
+        raise NerloomError(f"{folder}: no file here has `train` in its name. Give --train FILE.")
+    return splits

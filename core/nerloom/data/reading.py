@@ -1,0 +1,114 @@
+"""From paths to documents, through the format that each file turns out to have."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from nerloom.contracts.formats import Format, Match
+from nerloom.data.source import MAX_DOCUMENT, Problems, Source
+from nerloom.documents.document import Document
+from nerloom.errors import NerloomError, log, plural
+from nerloom.registry import Registry
+from nerloom.specs.layers import Draft
+from nerloom.specs.spec import choose
+
+PathName = str | PathLike[str]
+
+
+def build_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
+    registry.find("format", name)
+    draft = Draft("format options")
+    choice = choose(draft, (name,), "format", {**options, "name": name}, registry)
+    if choice is None:
+        raise NerloomError("\n".join(draft.faults))
+    return choice.build()
+
+
+def format_classes(registry: Registry) -> dict[str, type[Format]]:
+    """Every format that loads. A broken one must not stop files in the others."""
+    classes = {}
+    for entry in registry.entries("format"):
+        try:
+            classes[entry.component.name] = entry.load()
+        except NerloomError as error:
+            log.warning(str(error))
+    return classes
+
+
+@dataclass(kw_only=True)
+class Reader:
+    """How files are read. Pass one to `train` or `evaluate` for files that need settings."""
+
+    format: str | None = None
+    """None tells each file's format from the file."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The format's own options."""
+    encoding: str | None = None
+    """None means UTF-8."""
+    skip_invalid: bool = False
+    registry: Registry = field(default_factory=Registry, repr=False)
+
+    def read(self, path: PathName) -> Iterator[Document]:
+        """Stream the documents of a file, of a folder, or of standard input given `-`."""
+        return self._documents(self._paths(path), Problems(self.skip_invalid))
+
+    def _paths(self, name: PathName) -> list[Path | None]:
+        if name == "-":
+            return [None]
+        path = Path(name)
+        if not path.exists():
+            raise NerloomError(f"{path}: no such file or folder.")
+        if not path.is_dir():
+            return [path]
+        files: list[Path | None] = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
+        ]
+        if not files:
+            raise NerloomError(f"{path}: this folder holds no files.")
+        return files
+
+    def _documents(self, paths: list[Path | None], problems: Problems) -> Iterator[Document]:
+        companions = {
+            companion
+            for name, kind in self._formats.items()
+            if self.format in (None, name)
+            for path in filter(None, paths)
+            for companion in kind.companions(path)
+        }
+        paths = [path for path in paths if path not in companions]
+        for path in paths:
+            with Source(path, self.encoding, problems) as source:
+                yield from self._read_source(source)
+        problems.summarise()
+
+    def _read_source(self, source: Source) -> Iterator[Document]:
+        name = self.format or self._tell_format(source)
+        for document in build_format(name, self.options, self.registry).read(source):
+            if len(document.text) > MAX_DOCUMENT:
+                limit = plural(MAX_DOCUMENT, "character")
+                source.invalid(None, f"the document {document.id!r} is over the limit of {limit}.")
+            else:
+                yield document
+
+    @cached_property
+    def _formats(self) -> dict[str, type[Format]]:
+        return format_classes(self.registry)
+
+    def _tell_format(self, source: Source) -> str:
+        matches = {name: kind.match(source) for name, kind in self._formats.items()}
+        best = max(matches.values(), default=Match.NO)
+        names = [name for name, match in matches.items() if match == best]
+        if best == Match.NO or len(names) > 1:
+            trouble = "its format cannot be told" if best == Match.NO else "its format is ambiguous"
+            raise NerloomError(f"{source.name}: {trouble}. Give --from with: {', '.join(names)}.")
+        return names[0]
+
+
+def read(path: PathName, **settings: Any) -> Iterator[Document]:
+    """Stream the documents of a file or folder. The settings are the fields of `Reader`."""
+    return Reader(**settings).read(path)

@@ -1,0 +1,1 @@
+"""Text with character offsets, and its views as words and tags."""

@@ -1,0 +1,58 @@
+"""Tag schemes, for tagging decoders and column formats."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from nerloom.documents.document import UNTYPED
+from nerloom.documents.sentence import Span
+
+Scheme = Literal["bio", "bioes", "bilou", "iob1", "io"]
+
+_FIRST_LAST_ONLY = {"bio": "BIB", "bioes": "BES", "bilou": "BLU", "iob1": "III", "io": "III"}
+_SYNONYMS = {"L": "E", "U": "S", "M": "I"}
+
+
+def spans_to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "bio") -> list[str]:
+    """One tag per word, for spans that do not overlap."""
+    first, last, only = _FIRST_LAST_ONLY[scheme]
+    tags = ["O"] * length
+    for start, end, label, _ in sorted(spans):
+        prefixes = [only] if end - start == 1 else [first, *"I" * (end - start - 2), last]
+        if scheme == "iob1" and start and tags[start - 1][2:] == label:
+            prefixes[0] = "B"
+        tags[start:end] = [f"{prefix}-{label}" for prefix in prefixes]
+    return tags
+
+
+def tags_to_spans(tags: Sequence[str]) -> list[Span]:
+    """The spans that conlleval would find, in any scheme: a stray I- opens a mention."""
+    spans: list[Span] = []
+    is_open = False
+    for index, tag in enumerate(tags):
+        prefix, label = split_tag(tag)
+        if is_open and prefix in "IE" and label == spans[-1].label:
+            spans[-1] = Span(spans[-1].start, index + 1, label)
+        elif prefix != "O":
+            spans.append(Span(index, index + 1, label))
+        is_open = prefix in "BI"
+    return spans
+
+
+def split_tag(tag: str) -> tuple[str, str]:
+    """A tag's prefix, as one of B, I, O, E and S, and its label. A bare label stands for I."""
+    if tag == "O":
+        return "O", ""
+    if tag[:1] in "BIESLUM" and tag[1:2] in ("", "-", "_"):
+        return _SYNONYMS.get(tag[:1], tag[:1]), tag[2:] or UNTYPED
+    return "I", tag
+
+
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
+    """The spans that one row of tags can hold. Of two that overlap, the longer stays."""
+    kept, taken = [], set[int]()
+    for span in sorted(spans, key=lambda span: (span.start - span.end, span)):
+        words = range(span.start, span.end)
+        if taken.isdisjoint(words):
+            kept.append(span)
+            taken.update(words)
+    return sorted(kept)

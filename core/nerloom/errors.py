@@ -1,0 +1,23 @@
+"""How nerloom speaks of trouble: one exception, one logger."""
+
+import logging
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+log = logging.getLogger("nerloom")
+
+
+class NerloomError(Exception):
+    """A fault that the user can mend. The message names the place and the cure."""
+
+
+def suggest(name: object, valid: Iterable[str]) -> str:
+    """The nearest valid name, if one is near, and then all of them."""
+    names = sorted(valid)
+    nearest = get_close_matches(str(name), names, n=1)
+    hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    return f"{hint}Valid: {', '.join(names) or 'none'}."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

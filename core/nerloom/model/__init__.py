@@ -1,0 +1,1 @@
+"""A model: assembled from a spec, run over text, saved and loaded."""

@@ -1,0 +1,171 @@
+"""A model on disk. Loading unpickles nothing and runs no code from the folder."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nerloom.data.reading import PathName
+from nerloom.errors import NerloomError, log
+from nerloom.registry import Registry
+from nerloom.specs.layers import Draft, Overrides
+from nerloom.specs.spec import Spec, validate
+from nerloom.storage import atomic
+
+if TYPE_CHECKING:
+    from nerloom.model.assembly import Assembly
+    from nerloom.model.model import Model
+    from nerloom.model.network import Network
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+WEIGHTS = "weights.safetensors"
+COMPONENTS = "components"
+FITTED = "fitted.json"
+
+
+def load(
+    path: PathName,
+    *,
+    device: str = "auto",
+    overrides: Overrides = (),
+    registry: Registry | None = None,
+) -> "Model":
+    """Load a saved model. `overrides` may change its segmenter, parser and refiners."""
+    folder = Path(path)
+    manifest = read_manifest(folder)
+    stored = _read_json(folder / COMPONENTS / FITTED)
+    spec, same_parts = _respecify(folder, manifest, overrides, registry or Registry())
+
+    # Only now, so that the faults above are reported without waiting for torch.
+    from nerloom.model.assembly import Assembly
+    from nerloom.model.devices import choose_device
+    from nerloom.model.model import Model
+    from nerloom.model.pipeline import Pipeline
+
+    where = choose_device(device)
+    saved = Assembly(manifest["labels"], stored, folder / COMPONENTS)
+    new = Assembly(manifest["labels"])
+    parts = {
+        choice.slot: (saved if choice.slot in same_parts else new).build(choice)
+        for choice in (spec.segmenter, spec.parser, *spec.refiners)
+        if choice
+    }
+    parser, expected = parts.get("parser"), manifest["parser_version"]
+    if parser and parser.version != expected:
+        log.warning(
+            f"{folder} was trained with the parser {expected!r} and now has {parser.version!r}, "
+            "so its results may differ."
+        )
+    network = saved.network(spec)
+    load_weights(network, folder)
+    refiners = [parts[choice.slot] for choice in spec.refiners]
+    pipeline = Pipeline(parts["segmenter"], parser, network.to(where).eval(), refiners)
+    return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).is_file():
+        trouble = f"it has no {MANIFEST}" if folder.exists() else "no such folder"
+        raise NerloomError(f"{folder}: not a model: {trouble}. Make one with `nerloom train`.")
+    manifest = _read_json(folder / MANIFEST)
+    version = manifest.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise NerloomError(
+            f"{folder}: saved in format {version}, and this nerloom reads up to {FORMAT_VERSION}. "
+            "Upgrade nerloom."
+        )
+    needed = {"format_version", "spec", "labels", "plugins", "parser_version", "training"}
+    if missing := needed - manifest.keys():
+        raise NerloomError(
+            f"{folder / MANIFEST}: not nerloom's: it lacks {', '.join(sorted(missing))}."
+        )
+    return manifest
+
+
+def save_components(folder: Path, assembly: "Assembly") -> None:
+    with atomic(folder / COMPONENTS) as draft:
+        for slot, part in assembly.parts.items():
+            (draft / slot).mkdir(parents=True)
+            part.save(draft / slot)
+            if not any((draft / slot).iterdir()):
+                (draft / slot).rmdir()
+        (draft / FITTED).write_text(json.dumps(assembly.fitted), "utf-8")
+
+
+def save_manifest(
+    folder: Path, spec: Spec, assembly: "Assembly", training: Mapping[str, Any]
+) -> None:
+    """Written last: with it, the folder is a model."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "labels": assembly.labels,
+        "spec": spec.as_dict(),
+        "plugins": {
+            choice.slot: {
+                "kind": choice.entry.component.kind,
+                "name": choice.entry.component.name,
+                "distribution": choice.entry.distribution,
+            }
+            for choice in spec.pipeline()
+        },
+        "parser_version": getattr(assembly.parts.get("parser"), "version", None),
+        "training": training,
+    }
+    with atomic(folder / MANIFEST) as draft:
+        draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+
+
+def save_weights(network: "Network", folder: Path) -> None:
+    from safetensors.torch import save_file
+
+    # Copies, because safetensors refuses views of shared memory, as a GRU's weights are on CUDA.
+    weights = {
+        name: w.to("cpu", copy=True).contiguous() for name, w in network.state_dict().items()
+    }
+    with atomic(folder / WEIGHTS) as draft:
+        save_file(weights, draft)
+        # safetensors makes its files private, which would keep colleagues from loading the model.
+        draft.chmod((folder / COMPONENTS / FITTED).stat().st_mode)
+
+
+def load_weights(network: "Network", folder: Path) -> None:
+    from safetensors import SafetensorError
+    from safetensors.torch import load_file
+
+    try:
+        network.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise NerloomError(f"{folder / WEIGHTS}: damaged, or not this model's: {error}") from error
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_text("utf-8-sig")))
+    except (OSError, ValueError, TypeError) as error:
+        raise NerloomError(f"{path}: damaged or missing ({error}). Copy the model again.") from None
+
+
+def _respecify(
+    folder: Path, manifest: Mapping[str, Any], overrides: Overrides, registry: Registry
+) -> tuple[Spec, set[str]]:
+    """The saved spec with overrides, and the slots that still hold the same component."""
+    saved = {**manifest["spec"], "loggers": []}
+    draft = Draft.of(saved, overrides)
+    for slot in ("encoder", "mixers", "decoder"):
+        if draft.values[slot] != saved[slot]:
+            raise NerloomError(f"the {slot} of a trained model cannot be changed.")
+    same_parts = set()
+    for slot, plugin in manifest["plugins"].items():
+        if draft.name_at(slot) != plugin["name"]:
+            continue
+        same_parts.add(slot)
+        if all(e.component.name != plugin["name"] for e in registry.entries(plugin["kind"])):
+            cure = (
+                f"Install it with: pip install {plugin['distribution']}"
+                if plugin["distribution"]
+                else "It came from a script: add it to a Registry, and pass that as `registry`."
+            )
+            raise NerloomError(f"{folder} needs the {plugin['kind']} {plugin['name']!r}. {cure}")
+    draft.name = str(folder / MANIFEST)
+    return validate(draft, registry), same_parts

@@ -1,0 +1,70 @@
+"""Runs a parser, holds it to its contract, and caches its work on disk."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from nerloom.contracts.parts import Parser
+from nerloom.documents.sentence import Parse, Sentence
+from nerloom.errors import NerloomError, log
+from nerloom.storage import cache_folder
+
+Words = Sequence[str]
+
+# Parses are stored this many at a time, so that an interrupted run keeps most of its work.
+CHUNK = 1000
+
+
+def with_parses(
+    sentences: Sequence[Sentence], parser: Parser | None, *, cache: bool
+) -> Sequence[Sentence]:
+    if parser is None or not sentences:
+        return sentences
+    words = [sentence.words for sentence in sentences]
+    parses = _cached(parser, words) if cache and parser.cache_key else _parse(parser, words)
+    return [replace(s, parse=parse) for s, parse in zip(sentences, parses, strict=True)]
+
+
+def _parse(parser: Parser, sentences: Sequence[Words]) -> Sequence[Parse]:
+    parses = parser.parse(sentences)
+    for words, parse in zip(sentences, parses, strict=True):
+        places = range(len(words))
+        if any(len(row) != len(words) for row in parse) or any(
+            h not in places for h in parse.heads
+        ):
+            raise NerloomError(
+                f"{type(parser).__name__} must give each word one tag, head and relation, "
+                f"and did not for {' '.join(words)!r:.80}."
+            )
+    return parses
+
+
+def _cached(parser: Parser, sentences: Sequence[Words]) -> list[Parse]:
+    identity = [type(parser).__module__, type(parser).__name__, parser.cache_key]
+    keys = [hashlib.sha256(json.dumps([identity, list(w)]).encode()).digest() for w in sentences]
+    path = cache_folder() / "parses.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    found: dict[bytes, Parse] = {}
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            database.execute("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, parse TEXT)")
+            for key in keys:
+                for (stored,) in database.execute("SELECT parse FROM parses WHERE key = ?", [key]):
+                    found[key] = Parse(*json.loads(stored))
+            missing = list(
+                {k: w for k, w in zip(keys, sentences, strict=True) if k not in found}.items()
+            )
+            for start in range(0, len(missing), CHUNK):
+                if len(missing) > CHUNK:
+                    log.info(f"parsing: {start:,} of {len(missing):,} sentences")
+                chunk = dict(missing[start : start + CHUNK])
+                found.update(zip(chunk, _parse(parser, list(chunk.values())), strict=True))
+                with database:
+                    rows = [(key, json.dumps(found[key])) for key in chunk]
+                    database.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", rows)
+    except sqlite3.Error as error:
+        raise NerloomError(f"{path}: {error}. Delete this cache, or set NERLOOM_CACHE.") from error
+    return [found[key] for key in keys]

@@ -1,0 +1,49 @@
+"""Very long sentences, such as a table without a full stop, pass in overlapping stretches.
+
+That keeps time and memory linear in the length for every stage, self-attention included.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from nerloom.documents.sentence import Parse, Sentence, Span
+
+MAX_WORDS = 512
+OVERLAP = 128
+
+
+def cut(sentence: Sentence) -> list[Sentence]:
+    if len(sentence.words) <= MAX_WORDS:
+        return [sentence]
+    starts = range(0, len(sentence.words) - OVERLAP, MAX_WORDS - OVERLAP)
+    return [_slice(sentence, start, start + MAX_WORDS) for start in starts]
+
+
+def join(stretches: Sequence[Sequence[Span]]) -> Sequence[Span]:
+    """The spans of a sentence, from those of its stretches.
+
+    A span is taken from the stretch in which its first word is furthest from an edge, unless an
+    earlier stretch has claimed that word.
+    """
+    joined: list[Span] = []
+    reach = 0
+    for index, spans in enumerate(stretches):
+        offset = index * (MAX_WORDS - OVERLAP)
+        low = max(OVERLAP // 2 if index else 0, reach - offset)
+        high = MAX_WORDS if index == len(stretches) - 1 else MAX_WORDS - OVERLAP // 2
+        owned = _shift((span for span in spans if low <= span.start < high), offset)
+        reach = max((span.end for span in owned), default=reach)
+        joined += owned
+    return joined
+
+
+def _shift(spans: Iterable[Span], by: int) -> list[Span]:
+    return [span._replace(start=span.start + by, end=span.end + by) for span in spans]
+
+
+def _slice(sentence: Sentence, start: int, end: int) -> Sentence:
+    spans = _shift((s for s in sentence.spans if start <= s.start and s.end <= end), -start)
+    if parse := sentence.parse:
+        heads = enumerate(parse.heads[start:end])
+        inside = [head - start if start <= head < end else word for word, head in heads]
+        parse = Parse(parse.pos[start:end], inside, parse.relations[start:end])
+    return Sentence(sentence.words[start:end], spans=spans, parse=parse)

@@ -1,0 +1,118 @@
+"""Finds installed plugins, and the components in them."""
+
+from collections.abc import Iterable
+from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import pluggy
+
+from nerloom.contracts import hooks
+from nerloom.contracts.component import API_VERSION, KINDS, Component, Kind
+from nerloom.errors import NerloomError, log, suggest
+
+
+class Entry(NamedTuple):
+    component: Component
+    distribution: str | None
+    """None for a component added from a script."""
+
+    @property
+    def origin(self) -> str:
+        return self.distribution or "a script"
+
+    def load(self) -> Any:
+        """Import the component's class."""
+        component = self.component
+        if not isinstance(component.factory, str):
+            return component.factory
+        try:
+            return resolve_name(component.factory)
+        except Exception as error:
+            message = f"the {component.kind} {component.name!r} of {self.origin} cannot be loaded"
+            cure = ""
+            if component.extra and isinstance(error, ImportError):
+                cure = f' Install it with: pip install "{self.distribution}[{component.extra}]"'
+            raise NerloomError(f"{message}: {error}.{cure}") from error
+
+
+class Registry:
+    """The components of every installed plugin, and any that a script adds."""
+
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+        self._plugins: list[object] = []
+        # pluggy's own loader stops at the first broken plugin and skips repeated names.
+        for point in entry_points(group="nerloom"):
+            distribution = point.dist.name if point.dist else point.name
+            try:
+                self._install(point, distribution)
+            except (Exception, SystemExit) as error:
+                log.warning(
+                    f"the plugin {point.name!r} of {distribution} was left out: "
+                    f"{type(error).__name__}: {error}"
+                )
+
+    def add(self, component: Component) -> None:
+        """Register a component without a package. Adding it again, as notebooks do, replaces it."""
+        self._entries = [
+            entry
+            for entry in self._entries
+            if entry.distribution or entry not in self._named(component.kind, component.name)
+        ]
+        self._entries.append(Entry(component, None))
+
+    def entries(self, kind: Kind | None = None) -> list[Entry]:
+        """Every component, or those of one kind, in the order of the pipeline."""
+        entries = [entry for entry in self._entries if kind in (None, entry.component.kind)]
+        return sorted(entries, key=lambda e: (KINDS.index(e.component.kind), e.component.name))
+
+    def _named(self, kind: Kind, name: object) -> list[Entry]:
+        return [entry for entry in self.entries(kind) if entry.component.name == name]
+
+    def find(self, kind: Kind, name: object) -> Entry:
+        found = self._named(kind, name)
+        if not found:
+            names = {entry.component.name for entry in self.entries(kind)}
+            raise NerloomError(f"unknown {kind} {name!r}. {suggest(name, names)}")
+        if len(found) > 1:
+            origins = " and ".join(sorted(entry.origin for entry in found))
+            raise NerloomError(f"{origins} both offer the {kind} {name!r}. Remove or rename one.")
+        return found[0]
+
+    def observers(self, loggers: Iterable[object]) -> pluggy.HookRelay:
+        """The training hooks of one run: every plugin's, and these loggers'."""
+        try:
+            return _manager([*self._plugins, *loggers]).hook
+        except pluggy.PluginValidationError as error:
+            raise NerloomError(f"the logger {type(error.plugin).__name__}: {error}") from error
+
+    def _install(self, point: EntryPoint, distribution: str) -> None:
+        plugin = point.load()
+        wanted = getattr(plugin, "NERLOOM_API", API_VERSION)
+        if wanted != API_VERSION:
+            raise NerloomError(
+                f"it needs plugin API version {wanted}, and this nerloom has version {API_VERSION}"
+            )
+        manager = _manager([plugin])
+        if not manager.get_hookcallers(plugin):
+            raise NerloomError("it has no function marked @hookimpl")
+        components = [c for offered in manager.hook.nerloom_components() for c in offered]
+        if not all(isinstance(component, Component) for component in components):
+            raise NerloomError("nerloom_components must give Component objects")
+        self._entries += [Entry(component, distribution) for component in components]
+        if plugin not in self._plugins:
+            self._plugins.append(plugin)
+
+
+def _manager(plugins: Iterable[object]) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("nerloom")
+    manager.add_hookspecs(hooks)
+    known = list(vars(manager.hook))
+    for plugin in plugins:
+        manager.register(plugin)
+        for caller in manager.get_hookcallers(plugin) or ():
+            if not caller.has_spec():
+                message = f"unknown hook {caller.name!r}. {suggest(caller.name, known)}"
+                raise pluggy.PluginValidationError(plugin, message)
+    return manager

@@ -1,0 +1,117 @@
+"""Precision, recall and F1 over exactly matching mentions."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nerloom.documents.document import Document, Entity, Offsets
+
+Mention = tuple[int, tuple[Offsets, ...], str]
+"""A document's number, the ranges in it, and the label. Two are a match only if equal."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    correct: int
+    predicted: int
+    gold: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.correct else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.correct else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
+
+    def as_dict(self) -> dict[str, Any]:
+        names = ("precision", "recall", "f1", "correct", "predicted", "gold")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True)
+class Scores(Counts):
+    """The counts over all labels, those of each label, and how they were taken."""
+
+    labels: Mapping[str, Counts]
+    protocol: Mapping[str, Any]
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Scores":
+        names = ("correct", "predicted", "gold")
+        labels = {k: Counts(*(v[name] for name in names)) for k, v in values["labels"].items()}
+        correct, predicted, gold = (values[name] for name in names)
+        return cls(correct, predicted, gold, labels, values["protocol"])
+
+    def as_dict(self) -> dict[str, Any]:
+        labels = {label: counts.as_dict() for label, counts in self.labels.items()}
+        return super().as_dict() | {"labels": labels, "protocol": dict(self.protocol)}
+
+    def table(self) -> list[list[str]]:
+        """A header, a row for each label, and the total, as percentages."""
+        rows = [["label", "precision", "recall", "F1", "gold", "predicted"]]
+        for label, counts in [*self.labels.items(), ("all", self)]:
+            shares = (f"{100 * s:.2f}" for s in (counts.precision, counts.recall, counts.f1))
+            rows.append([label, *shares, f"{counts.gold:,}", f"{counts.predicted:,}"])
+        return rows
+
+    def protocol_in_words(self) -> str:
+        dev = {True: "trained on dev", False: "not trained on dev", None: "training unknown"}
+        only = self.protocol["labels"]
+        return (
+            f"exact match, {self.protocol['matching']} counting; "
+            f"{dev[self.protocol['trained_on_dev']]}; data {self.protocol['data_sha256'][:12]}"
+            + (f"; only {', '.join(only)}" if only else "")
+        )
+
+
+def compare(
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    *,
+    strict: bool = False,
+    trained_on_dev: bool | None = None,
+    labels: Iterable[str] | None = None,
+) -> Scores:
+    """Score documents that pair up in order. `labels` records a limit that the caller applied."""
+    wanted, found = _mentions(gold, strict), _mentions(predicted, strict)
+    tallies = [Counter(label for *_, label in group) for group in (wanted & found, found, wanted)]
+    by_label = {
+        label: Counts(*(tally[label] for tally in tallies))
+        for label in sorted(tallies[1] | tallies[2])
+    }
+    protocol = {
+        "data_sha256": data_hash(gold),
+        "matching": "strict" if strict else "conlleval",
+        "trained_on_dev": trained_on_dev,
+        "labels": None if labels is None else sorted(labels),
+    }
+    return Scores(len(wanted & found), len(found), len(wanted), by_label, protocol)
+
+
+def data_hash(documents: Iterable[Document]) -> str:
+    """A hash of the texts and their mentions, whatever file they came in."""
+    digest = hashlib.sha256()
+    for document in documents:
+        mentions = sorted({(entity.ranges, entity.label) for entity in document.entities})
+        digest.update(json.dumps([document.text, mentions]).encode())
+    return digest.hexdigest()
+
+
+def counted(document: Document, strict: bool) -> list[Entity]:
+    return [entity for entity in document.entities if entity.well_formed or not strict]
+
+
+def _mentions(documents: Sequence[Document], strict: bool) -> set[Mention]:
+    return {
+        (number, entity.ranges, entity.label)
+        for number, document in enumerate(documents)
+        for entity in counted(document, strict)
+    }

@@ -1,0 +1,1 @@
+"""Specs: from layers of YAML to validated options."""

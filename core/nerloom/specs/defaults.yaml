@@ -1,0 +1,4 @@
+# What every spec starts from.
+segmenter: rules
+decoder: softmax
+loggers: [progress, metrics]

@@ -1,0 +1,169 @@
+"""A spec before validation: the defaults, what it extends, its own text, then each override."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from nerloom.contracts.component import Kind
+from nerloom.errors import NerloomError, suggest
+from nerloom.specs import yaml
+from nerloom.specs.yaml import Key
+
+SpecLike = str | PathLike[str] | Mapping[str, Any]
+Overrides = Mapping[str, Any] | Iterable[str]
+"""Values by dotted path, or `path=value` strings as `--set` takes them."""
+
+SINGLE: dict[str, Kind] = {kind: kind for kind in ("segmenter", "parser", "encoder", "decoder")}
+LISTS: dict[str, Kind] = {"mixers": "mixer", "refiners": "refiner", "loggers": "logger"}
+MAX_BYTES = 1_000_000
+
+_HERE = Path(__file__).parent
+
+
+def builtin_specs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((_HERE / "builtin").glob("*.yaml"))}
+
+
+@dataclass
+class Draft:
+    name: str
+    values: dict[str, Any] = field(default_factory=dict)
+    places: dict[Key, str] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, spec: SpecLike, overrides: Overrides = ()) -> "Draft":
+        draft = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
+        if isinstance(spec, Mapping):
+            draft._lay(copy.deepcopy(dict(spec)), {}, Path(), ())
+        else:
+            draft._lay_file(_locate(str(spec), Path()), ())
+        if isinstance(overrides, Mapping):
+            for path, value in overrides.items():
+                draft._set(path, copy.deepcopy(value))
+        else:
+            for setting in overrides:
+                draft._set(*parse_setting(setting, "--set"))
+        return draft
+
+    @classmethod
+    def defaults(cls, name: str = "defaults") -> "Draft":
+        draft = cls(name)
+        draft._lay_file(_HERE / "defaults.yaml", ())
+        draft.places.clear()
+        return draft
+
+    def name_at(self, slot: str) -> Any:
+        """The name of the component in a slot, such as `mixers.1`, if there is one."""
+        key, _, index = slot.partition(".")
+        try:
+            return (self.values[key][int(index)] if index else self.values[key])["name"]
+        except (LookupError, TypeError):
+            return None
+
+    def fault(self, key: Key, message: str) -> None:
+        """Note a fault, at the place of the nearest value that the user wrote."""
+        known = (key[:length] for length in range(len(key), 0, -1))
+        place = next((self.places[part] for part in known if part in self.places), self.name)
+        self.faults.append(f"{place}: {'.'.join(map(str, key))}: {message}")
+
+    def _lay_file(self, path: Path, below: tuple[Path, ...]) -> None:
+        if path.resolve() in below:
+            raise NerloomError(f"{path}: `extends` goes round in a circle.")
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise NerloomError(f"{path}: a spec may be at most {MAX_BYTES:,} bytes.")
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise NerloomError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+        name = path.stem if path.is_relative_to(_HERE) else str(path)
+        values, places = yaml.parse(text, name)
+        if not isinstance(values, dict):
+            raise NerloomError(f"{path}:1: a spec is a mapping, such as `extends: NAME`.")
+        self._lay(values, places, path.parent, (*below, path.resolve()))
+
+    def _lay(
+        self, values: dict[str, Any], places: dict[Key, str], folder: Path, below: tuple[Path, ...]
+    ) -> None:
+        if (base := values.pop("extends", None)) is not None:
+            try:
+                path = _locate(str(base), folder)
+            except NerloomError as error:
+                place = places.get(("extends",), self.name)
+                raise NerloomError(f"{place}: extends: {error}") from None
+            self._lay_file(path, below)
+        for slot, value in values.items():
+            self.values[slot] = _merge(self.values.get(slot), _spell_out((slot,), value))
+        self.places.update(places)
+
+    def _set(self, path: str, value: Any) -> None:
+        key: Key = tuple(int(part) if part.isdecimal() else part for part in path.split("."))
+        if key[-1] == "name" and _is_component(key[:-1]):
+            key = key[:-1]
+        self.places = {k: place for k, place in self.places.items() if k[: len(key)] != key}
+        self.places[key] = "--set"
+        holder: Any = self.values
+        for depth, part in enumerate(key, 1):
+            if isinstance(holder, list) and part in range(len(holder)):
+                old = holder[part]
+            elif isinstance(holder, dict):
+                old = holder.get(part)
+            else:
+                found = (
+                    f"numbered 0 to {len(holder) - 1}" if isinstance(holder, list) else "a value"
+                )
+                parent = ".".join(map(str, key[: depth - 1]))
+                return self.fault(
+                    key, f"no such place: {parent} is {found if holder else 'empty'}."
+                )
+            if depth == len(key):
+                holder[part] = _merge(old, _spell_out(key, value))
+            elif old is None:
+                holder[part] = {}
+                self.places[key[:depth]] = "--set"
+            holder = holder[part]
+
+
+def parse_setting(setting: str, flag: str) -> tuple[str, Any]:
+    """The two sides of `key=value`, with the value read as YAML."""
+    key, equals, value = setting.partition("=")
+    if not (key and equals):
+        raise NerloomError(f"{flag} {setting}: write it as KEY=VALUE.")
+    return key.strip(), yaml.parse(value, f"{flag} {key}")[0]
+
+
+def _locate(spec: str, folder: Path) -> Path:
+    builtin = builtin_specs()
+    if spec in builtin:
+        return builtin[spec]
+    if (folder / spec).is_file():
+        return folder / spec
+    raise NerloomError(f"{spec!r} is neither a file nor a built-in spec. {suggest(spec, builtin)}")
+
+
+def _is_component(key: Key) -> bool:
+    return (len(key) == 1 and key[0] in SINGLE) or (len(key) == 2 and key[0] in LISTS)
+
+
+def _spell_out(key: Key, value: Any) -> Any:
+    """Turn each bare name into `{name: ...}`."""
+    if len(key) == 1 and key[0] in LISTS and isinstance(value, list):
+        return [_spell_out((*key, index), item) for index, item in enumerate(value)]
+    if _is_component(key) and isinstance(value, str | dict):
+        # A copy, so that overriding one use of a YAML alias leaves the others alone.
+        return {"name": value} if isinstance(value, str) else dict(value)
+    return value
+
+
+def _merge(old: Any, new: Any) -> Any:
+    """Mappings merge key by key, unless they name different components. All else is replaced."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    if new.get("name", old.get("name")) != old.get("name", new.get("name")):
+        return new
+    return old | new

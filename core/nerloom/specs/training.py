@@ -1,0 +1,47 @@
+"""The `training` section of a spec."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from nerloom.contracts.component import Options
+
+
+class TrainingOptions(Options):
+    """How the model is trained, with AdamW."""
+
+    epochs: PositiveInt = 10
+    """Passes over the training data."""
+    batch_size: PositiveInt = 32
+    """Sentences in a batch. Several processes share each batch between them."""
+    accumulate: PositiveInt = 1
+    """Batches whose gradients add up to one step."""
+    learning_rate: PositiveFloat = 1e-3
+    """The peak rate."""
+    pretrained_learning_rate: PositiveFloat | None = None
+    """The peak rate of pretrained weights. Unset, it is `learning_rate` if the spec gives
+    that, and else 3e-5."""
+    warmup: float = Field(0.1, ge=0, le=1)
+    """The share of steps over which the rate rises from zero."""
+    decay: Literal["linear", "cosine", "none"] = "linear"
+    """How the rate falls to zero after the warm-up."""
+    weight_decay: NonNegativeFloat = 0.01
+    """Decoupled weight decay, on matrices only."""
+    clip: PositiveFloat | None = 1.0
+    """The largest gradient norm; null for no clipping."""
+    patience: PositiveInt | None = None
+    """Stop after this many epochs without a better dev F1."""
+    train_on_dev: bool = False
+    """Train on train plus dev, and keep the last epoch instead of the best."""
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
+    checkpoint_minutes: NonNegativeFloat = 10
+    """The time between checkpoints inside an epoch. Each epoch also ends with one."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Decides the initial weights, the batches and dropout."""
+
+    def resolved(self) -> "TrainingOptions":
+        # The rate that suits new layers would wreck a pretrained encoder, so it is never implied.
+        implied = self.learning_rate if "learning_rate" in self.model_fields_set else 3e-5
+        rate = self.pretrained_learning_rate or implied
+        return self.model_copy(update={"pretrained_learning_rate": rate})

@@ -1,0 +1,1 @@
+"""From a spec and corpora to a saved model."""

@@ -1,0 +1,85 @@
+"""The documents of a run: several corpora read, relabelled and merged."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+from nerloom.data.corpora import Corpus, Split
+from nerloom.data.reading import PathName, Reader
+from nerloom.documents.document import Document
+from nerloom.documents.labels import Renames, check_renames, labels_in, relabel
+from nerloom.errors import NerloomError, log, suggest
+from nerloom.scoring.scores import data_hash
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    corpora: dict[str, dict[str, list[Document]]]
+    """The documents of each corpus, by split."""
+    train_on_dev: bool
+
+    @classmethod
+    def read(
+        cls,
+        data: PathName | Iterable[PathName],
+        files: dict[str, Split | None],
+        renames: Renames,
+        train_on_dev: bool,
+        reader: Reader,
+    ) -> "TrainingData":
+        names = [data] if isinstance(data, str | PathLike) else data
+        corpora = [Corpus.find(name) for name in names]
+        if given := {split: file for split, file in files.items() if file is not None}:
+            corpora.append(Corpus("files", given))
+        if not corpora:
+            raise NerloomError("no data to train on. Give --data NAME_OR_FOLDER, or --train FILE.")
+        raw = {c.name: {split: c.read(split, reader) for split in SPLITS} for c in corpora}
+        check_renames(renames, labels_in(cls(raw, False).merged(*SPLITS)))
+        renamed = {
+            name: {split: [relabel(d, renames) for d in splits[split]] for split in SPLITS}
+            for name, splits in raw.items()
+        }
+        loaded = cls(renamed, train_on_dev)
+        loaded._check()
+        return loaded
+
+    @property
+    def train(self) -> list[Document]:
+        return self.merged("train", "dev") if self.train_on_dev else self.merged("train")
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(labels_in(self.train))
+
+    def merged(self, *splits: str) -> list[Document]:
+        return [d for corpus in self.corpora.values() for split in splits for d in corpus[split]]
+
+    def held_out(self, split: str) -> dict[str, Sequence[Document]]:
+        if split == "dev" and self.train_on_dev:
+            return {}
+        return {name: splits[split] for name, splits in self.corpora.items() if splits[split]}
+
+    def annotated(self, name: str) -> set[str] | None:
+        """The labels to score one of several corpora on; None for all that the model has."""
+        own = labels_in(d for documents in self.corpora[name].values() for d in documents)
+        return None if not self.corpora[name]["train"] or own >= set(self.labels) else own
+
+    def hashes(self) -> dict[str, dict[str, str]]:
+        return {
+            name: {split: data_hash(documents) for split, documents in splits.items() if documents}
+            for name, splits in self.corpora.items()
+        }
+
+    def _check(self) -> None:
+        known = self.labels
+        if not known:
+            raise NerloomError("the training data holds no mentions. See `nerloom inspect FILE`.")
+        for split in ("dev", "test"):
+            present = labels_in(self.merged(split))
+            for label in sorted(present - set(known)):
+                message = f"the {split} label {label!r} is not in the training data"
+                if present.isdisjoint(known):
+                    raise NerloomError(f"{message}. {suggest(label, known)} See --labels.")
+                log.warning(f"{message}, so its mentions count as misses.")

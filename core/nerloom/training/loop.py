@@ -1,0 +1,127 @@
+"""Epochs and steps, with checkpoints, the choice of the best epoch, and early stopping."""
+
+import math
+import pickle
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import pluggy
+import torch
+from accelerate.utils import broadcast_object_list
+
+from nerloom.contracts.hooks import Evaluation, Run, Step
+from nerloom.errors import NerloomError, log
+from nerloom.scoring.scores import Scores
+from nerloom.storage import atomic
+from nerloom.training.learner import Learner
+from nerloom.training.schedule import epoch_steps, rate_factor, steps_per_epoch
+from nerloom.training.workspace import Workspace
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    best_epoch: int = 0
+    dev: dict[str, Any] | None = None
+    """The scores of the best epoch."""
+
+
+@dataclass
+class Loop:
+    learner: Learner
+    workspace: Workspace
+    observers: pluggy.HookRelay | None
+    """None on every process but the main one."""
+    score_dev: Callable[[], Scores | None]
+    keep: Callable[[Progress], None]
+    """Saves the network as the best so far."""
+    progress: Progress = field(default_factory=Progress)
+
+    def run(self, spec: dict[str, Any]) -> Progress:
+        options = self.learner.options
+        per_epoch = steps_per_epoch(len(self.learner.examples), options)
+        self._restore()
+        run = Run(
+            folder=self.workspace.path,
+            spec=spec,
+            epochs=options.epochs,
+            steps=options.epochs * per_epoch,
+            steps_done=self.progress.step,
+        )
+        self._tell("nerloom_run_start", run=run)
+        try:
+            for epoch in range(self.progress.step // per_epoch + 1, options.epochs + 1):
+                if options.patience and epoch - 1 - self.progress.best_epoch >= options.patience:
+                    log.info(f"stopping early: epoch {self.progress.best_epoch} is still the best")
+                    break
+                self._train_epoch(epoch, run)
+                self._end_epoch(epoch)
+        finally:
+            self._tell("nerloom_run_end", run=run)
+        return self.progress
+
+    def _train_epoch(self, epoch: int, run: Run) -> None:
+        options, progress = self.learner.options, self.progress
+        steps = epoch_steps([example.n_pieces for example in self.learner.examples], options, epoch)
+        saved_at = time.monotonic()
+        for batches in steps[progress.step % len(steps) :]:
+            factor = rate_factor(progress.step, run.steps, options)
+            loss = self.learner.step(progress.step, batches, factor)
+            if math.isnan(loss):
+                raise self._diverged()
+            progress.step += 1
+            rate = factor * options.learning_rate
+            step = Step(number=progress.step, epoch=epoch, loss=loss, learning_rate=rate)
+            self._tell("nerloom_step", step=step)
+            due = time.monotonic() - saved_at >= 60 * options.checkpoint_minutes
+            # An epoch's last step is saved only with its evaluation, which a resume must not skip.
+            if due and batches is not steps[-1]:
+                self._checkpoint()
+                saved_at = time.monotonic()
+
+    def _end_epoch(self, epoch: int) -> None:
+        progress = self.progress
+        if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
+            raise self._diverged()
+        # Every process follows the main one's scores, so that all stop together.
+        scores: Scores | None = broadcast_object_list([self.score_dev()])[0]
+        best = scores is None or progress.dev is None or scores.f1 > progress.dev["f1"]
+        if best:
+            progress.best_epoch, progress.dev = epoch, scores.as_dict() if scores else None
+            if self.learner.accelerator.is_main_process:
+                self.keep(progress)
+        if scores:
+            evaluation = Evaluation(step=progress.step, epoch=epoch, scores=scores, best=best)
+            self._tell("nerloom_evaluation", evaluation=evaluation)
+        self._checkpoint()
+
+    def _diverged(self) -> NerloomError:
+        epoch = self.progress.best_epoch
+        kept = f"{self.workspace.path} keeps the model of epoch {epoch}. " if epoch else ""
+        return NerloomError(
+            f"the loss is not finite at step {self.progress.step + 1}, so the run stopped. {kept}"
+            "Lower training.learning_rate, or set training.precision=fp32."
+        )
+
+    def _tell(self, hook: str, **event: object) -> None:
+        if self.observers:
+            getattr(self.observers, hook)(**event)
+
+    def _checkpoint(self) -> None:
+        if self.learner.accelerator.is_main_process:
+            with atomic(self.workspace.checkpoint) as draft:
+                torch.save({"progress": asdict(self.progress), **self.learner.state()}, draft)
+
+    def _restore(self) -> None:
+        path = self.workspace.checkpoint
+        if not path.exists():
+            return
+        try:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
+            raise NerloomError(f"{path}: damaged. Start again with --overwrite.") from error
+        self.progress = Progress(**state["progress"])
+        self.learner.restore(state)
+        log.info(f"resuming after step {self.progress.step:,}")

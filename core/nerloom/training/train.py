@@ -1,0 +1,56 @@
+"""The entry to training: every check that is quick, and only then the long work."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nerloom.data.corpora import Split
+from nerloom.data.reading import PathName, Reader
+from nerloom.errors import NerloomError
+from nerloom.registry import Registry
+from nerloom.specs.layers import Overrides, SpecLike
+from nerloom.specs.spec import load_spec
+from nerloom.training.data import TrainingData
+from nerloom.training.workspace import Workspace
+
+if TYPE_CHECKING:
+    from nerloom.model.model import Model
+
+
+def train(
+    spec: SpecLike,
+    data: PathName | Iterable[PathName] = (),
+    *,
+    out: PathName,
+    train: Split | None = None,
+    dev: Split | None = None,
+    test: Split | None = None,
+    overrides: Overrides = (),
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "auto",
+    reader: Reader | None = None,
+    registry: Registry | None = None,
+) -> "Model":
+    """Train a model, save it in `out`, and return it.
+
+    `spec` is a YAML file, a built-in name or a mapping. `data` is one or more corpus names or
+    folders; `train`, `dev` and `test` give files or documents, beside them or instead.
+    """
+    registry = registry or (reader.registry if reader else Registry())
+    resolved = load_spec(spec, registry, overrides)
+    workspace = Workspace(Path(out), resume, overwrite)
+    workspace.check()
+    documents = TrainingData.read(
+        data,
+        {"train": train, "dev": dev, "test": test},
+        resolved.labels,
+        resolved.training.train_on_dev,
+        reader or Reader(registry=registry),
+    )
+    if resolved.training.patience and not documents.held_out("dev"):
+        raise NerloomError("training.patience needs a dev split that is not trained on.")
+
+    from nerloom.training.job import Job
+
+    return Job(resolved, documents, workspace, device, registry).run()
