@@ -1,0 +1,34 @@
+"""Decoders: word states to spans."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from nerloom.api import Component, Options, hookimpl
+
+NERLOOM_API = 1
+
+
+class TaggerOptions(Options):
+    scheme: Literal["bio", "bioes"] = "bio"
+    """The tags that spans are learned as."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """Before the linear layer."""
+
+
+class SoftmaxOptions(TaggerOptions):
+    """Tags each word on its own. A span's score is the product of its tags' probabilities."""
+
+
+class CRFOptions(TaggerOptions):
+    """A linear-chain CRF. A span's score is the marginal probability of exactly that span."""
+
+    constrained: bool = True
+    """Forbid the tag sequences that the scheme does not allow, in training and decoding."""
+
+
+@hookimpl
+def nerloom_components() -> Iterator[Component]:
+    yield Component("decoder", "softmax", "nerloom_decoders.softmax:Softmax", SoftmaxOptions)
+    yield Component("decoder", "crf", "nerloom_decoders.crf:CRF", CRFOptions)

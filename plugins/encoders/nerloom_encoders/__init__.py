@@ -1,0 +1,49 @@
+"""Encoders: words to states."""
+
+from collections.abc import Iterator
+
+from pydantic import Field, PositiveInt
+
+from nerloom.api import Component, Options, hookimpl
+
+NERLOOM_API = 1
+
+
+class TransformerOptions(Options):
+    """Any Hugging Face encoder. Long sentences pass in overlapping windows."""
+
+    model: str = "dmis-lab/biobert-v1.1"
+    """A name on the Hugging Face Hub, or a folder."""
+    window: int | None = Field(None, ge=8)
+    """Pieces in a window, special tokens included. Unset, it is all that the model takes."""
+    overlap: float = Field(0.25, ge=0, le=0.75)
+    """The share of a window that the next one repeats."""
+    frozen: bool = False
+    """Leave the pretrained weights as they are."""
+    lowercase: bool | None = None
+    """Whether a WordPiece tokenizer lowercases. Unset, it does unless its vocabulary is cased."""
+
+
+class BiGRUOptions(Options):
+    """Word embeddings plus sinusoidal positions, then a bidirectional GRU."""
+
+    embedding: PositiveInt = 256
+    """The width of a word's embedding."""
+    hidden: PositiveInt = 256
+    """The width of each direction."""
+    layers: PositiveInt = 1
+    """Stacked GRU layers."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """On the GRU's input and output."""
+    min_count: PositiveInt = 2
+    """Words seen less often in training share one embedding with unseen words."""
+    lowercase: bool = False
+    """Look words up in lower case."""
+
+
+@hookimpl
+def nerloom_components() -> Iterator[Component]:
+    yield Component(
+        "encoder", "transformer", "nerloom_encoders.transformer:Transformer", TransformerOptions
+    )
+    yield Component("encoder", "bigru", "nerloom_encoders.bigru:BiGRU", BiGRUOptions)

@@ -1,0 +1,94 @@
+"""Loads Hugging Face encoders, old repositories such as BioBERT's included."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedConfig
+
+from nerloom.api import NerloomError
+
+log = logging.getLogger("nerloom")
+
+# Otherwise, loading a .bin file from the Hub asks the Hub to convert that repository.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+
+
+def load_config(name: str) -> Any:
+    with _loading(name):
+        values, _ = PreTrainedConfig.get_config_dict(name)
+        if not values:
+            raise OSError("it has no config.json")
+        if "model_type" not in values:  # only BERT predates that key
+            return BertConfig.from_dict(values)
+        return AutoConfig.from_pretrained(name, trust_remote_code=False)
+
+
+def load_tokenizer(name: str, config: Any, lowercase: bool | None) -> Any:
+    with _loading(name):
+        # Byte-level tokenizers need the space to split a lone word as they would in running text.
+        settings = {"config": config, "add_prefix_space": True, "trust_remote_code": False}
+        tokenizer = AutoTokenizer.from_pretrained(name, **settings)
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):
+            raise OSError("it has no tokenizer files")
+        lowercases = getattr(tokenizer, "do_lower_case", None)
+        # With no tokenizer config, transformers lowercases even for a cased model.
+        if lowercase is None and lowercases:
+            lowercase = not _is_cased(tokenizer.get_vocab())
+        if lowercase is None or lowercase == lowercases:
+            return tokenizer
+        return AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, **settings)
+
+
+def load_saved(folder: Path) -> tuple[Any, Any]:
+    """The tokenizer that `save_pretrained` left in a folder, and a network yet without weights."""
+    config = load_config(str(folder))
+    with _loading(str(folder)):
+        tokenizer = AutoTokenizer.from_pretrained(folder, config=config, trust_remote_code=False)
+        return tokenizer, AutoModel.from_config(
+            config, dtype=torch.float32, trust_remote_code=False
+        )
+
+
+def load_network(name: str, config: Any) -> Any:
+    with _loading(name):
+        network, report = AutoModel.from_pretrained(
+            name,
+            config=config,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        log.warning(
+            f"{name} lacks {len(missing)} weights, such as {missing[0]}: they start random."
+        )
+    return network
+
+
+def _is_cased(vocabulary: dict[str, int]) -> bool:
+    capitalised = sum(piece.isalpha() and piece != piece.lower() for piece in vocabulary)
+    return capitalised > len(vocabulary) / 100
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Hush the report on unused heads, and turn a failure into a message."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise NerloomError(
+            f"the model {name!r} cannot be loaded ({reason}). Check the name and the connection, "
+            "or name another model or a folder with --set encoder.model=NAME."
+        ) from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)

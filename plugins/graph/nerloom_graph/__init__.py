@@ -1,0 +1,74 @@
+"""Mixers: states to states, with or without a parse."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from nerloom.api import Component, Options, hookimpl
+
+NERLOOM_API = 1
+
+
+class SyntaxOptions(Options):
+    """Appends each piece's part of speech and dependency relations as values of 0 or 1."""
+
+    pos: bool | list[str] = True
+    """The parts of speech that get a value each. True fits them on the data; false omits all."""
+    relations: bool | list[str] = True
+    """Likewise the relations, which get a value for each direction."""
+    min_share: float = Field(0.01, ge=0, lt=1)
+    """Fitting keeps the labels of more than this share of the words in mentions."""
+
+
+class GATOptions(Options):
+    """Graph attention over the dependency tree."""
+
+    layers: PositiveInt = 2
+    """Each reaches one edge further."""
+    heads: PositiveInt = 4
+    """Attention heads, whose outputs are concatenated."""
+    units: PositiveInt = 64
+    """The width of each head."""
+    residual: bool = False
+    """Add each layer's input to its output, projected if the widths differ."""
+    v2: bool = False
+    """Use GATv2's attention (Brody et al. 2022)."""
+    layer_norm: bool = True
+    """Normalise after each layer."""
+    dropout: float = Field(0.0, ge=0, lt=1)
+    """On the attention coefficients."""
+
+
+class AttentionOptions(Options):
+    """Multi-head self-attention and a feed-forward layer, each with residual and LayerNorm."""
+
+    heads: PositiveInt = 4
+    """Attention heads."""
+    width: PositiveInt | None = None
+    """Unset, it is the input's width, rounded up to a multiple of `heads`."""
+    feed_forward: PositiveInt = 512
+    """The width inside the feed-forward layer."""
+    layers: PositiveInt = 1
+    """Stacked blocks."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """Inside each block."""
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width and self.width % self.heads:
+            raise ValueError(f"width {self.width} must be a multiple of heads ({self.heads}).")
+        return self
+
+
+@hookimpl
+def nerloom_components() -> Iterator[Component]:
+    yield Component(
+        "mixer",
+        "syntax-features",
+        "nerloom_graph.syntax:SyntaxFeatures",
+        SyntaxOptions,
+        needs_parse=True,
+    )
+    yield Component("mixer", "gat", "nerloom_graph.gat:GAT", GATOptions, needs_parse=True)
+    yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)

@@ -1,0 +1,28 @@
+"""GRU-SCANET's attention block, which is the encoder layer of Vaswani et al. (2017)."""
+
+import math
+
+from torch import Tensor, nn
+
+from nerloom.api import Inputs, Mixer, Setup
+from nerloom_graph import AttentionOptions
+
+
+class Attention(Mixer):
+    def __init__(self, options: AttentionOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        self.width = options.width or math.ceil(setup.width / options.heads) * options.heads
+        same = setup.width == self.width
+        self.projection = nn.Identity() if same else nn.Linear(setup.width, self.width)
+        self.blocks = nn.ModuleList(
+            nn.TransformerEncoderLayer(
+                self.width, options.heads, options.feed_forward, options.dropout, batch_first=True
+            )
+            for _ in range(options.layers)
+        )
+
+    def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
+        states = self.projection(states)
+        for block in self.blocks:
+            states = block(states, src_key_padding_mask=~mask)
+        return states

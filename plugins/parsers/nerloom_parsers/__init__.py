@@ -1,0 +1,51 @@
+"""Segmenters, which split raw text, and parsers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import field_validator
+
+from nerloom.api import Component, Options, hookimpl
+
+NERLOOM_API = 1
+
+
+class RulesOptions(Options):
+    """Splits sentences with sentencex, and words by rule."""
+
+    words: Literal["auto", "symbols", "compounds", "spaces"] = "auto"
+    """`symbols` splits `IL-2` in three, `compounds` keeps it whole, and `spaces` splits only
+    there. `auto` follows the training data's own words, or else is `symbols`."""
+    language: str = "en"
+    """Whose abbreviations to know."""
+    line_breaks: bool = False
+    """Whether every line break ends a sentence, as in lists. A blank line always does."""
+
+
+class SpacyOptions(Options):
+    """Parses with a spaCy pipeline."""
+
+    model: str = "en_core_web_sm"
+    """An installed pipeline's name, or a folder."""
+
+
+class ConlluOptions(Options):
+    """Looks each sentence up, by its words, among ready-made parses."""
+
+    files: list[Path] = [Path()]  # noqa: RUF012 (pydantic copies defaults)
+    """CoNLL-U files, or folders of them. The default is the working folder."""
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _one_or_several(cls, files: object) -> object:
+        return [files] if isinstance(files, str | Path) else files
+
+
+@hookimpl
+def nerloom_components() -> Iterator[Component]:
+    yield Component("segmenter", "rules", "nerloom_parsers.rules:Rules", RulesOptions)
+    yield Component(
+        "parser", "spacy", "nerloom_parsers.spacy:SpacyParser", SpacyOptions, extra="spacy"
+    )
+    yield Component("parser", "conllu", "nerloom_parsers.conllu:ReadyParses", ConlluOptions)

@@ -1,0 +1,78 @@
+"""The default segmenter."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import regex
+import sentencex
+
+from nerloom.api import Offsets, Segmenter, Sentence, Setup
+from nerloom_parsers import RulesOptions
+
+# Chinese and Japanese have no spaces, so each of their characters is a word.
+_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
+_RUN = rf"(?:{_LETTER}+\p{{M}}*)+"
+_OTHER = r"[^\s\x1c-\x1f]\p{M}*"
+_JOINT = r"(?:[-/_.&+]|(?<=\d)[,:](?=\d))"
+
+WORDS = {
+    "symbols": regex.compile(rf"{_RUN}|{_OTHER}", regex.V1),
+    "compounds": regex.compile(rf"{_RUN}(?:{_JOINT}{_RUN})*|['\u2019]s\b|{_OTHER}", regex.V1),
+    "spaces": regex.compile(r"[^\s\x1c-\x1f]+"),
+}
+
+# sentencex's time grows with the square of a paragraph's length, so it gets this much at a time.
+BLOCK = 10_000
+# A style fits if it splits no more than this share of the training words.
+TOLERANCE = 0.002
+
+
+class Rules(Segmenter):
+    @classmethod
+    def fit(cls, options: RulesOptions, sentences: Sequence[Sentence]) -> str:
+        """The finest style that leaves the training words whole."""
+        counts = Counter(word for sentence in sentences for word in sentence.words)
+
+        def share_split(style: str) -> float:
+            split = sum(n for word, n in counts.items() if not WORDS[style].fullmatch(word))
+            return split / max(counts.total(), 1)
+
+        if share_split("symbols") <= TOLERANCE:
+            return "symbols"
+        # Words that keep their closing punctuation were split at spaces.
+        ends = sum(n for word, n in counts.items() if len(word) > 1 and word[-1] in ",;:")
+        return "spaces" if ends > TOLERANCE * counts.total() else "compounds"
+
+    def __init__(self, options: RulesOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        self.word = WORDS[setup.fitted or "symbols" if options.words == "auto" else options.words]
+        gap = r"[\r\n]+" if options.line_breaks else r"(?:(?>\r\n?|\n)[ \t]*){2,}"
+        self.paragraph_break = regex.compile(gap)
+
+    def segment(self, text: str) -> list[list[Offsets]]:
+        sentences: list[list[Offsets]] = []
+        ends, end = self._sentence_ends(text), 0
+        for word in self.word.finditer(text):
+            if word.start() >= end:
+                end = next(later for later in ends if later > word.start())
+                sentences.append([])
+            sentences[-1].append(word.span())
+        return sentences
+
+    def _sentence_ends(self, text: str) -> Iterator[int]:
+        start = 0
+        for end in [*(gap.end() for gap in self.paragraph_break.finditer(text)), len(text)]:
+            while end - start > BLOCK:
+                # The block's last sentence is cut short, so the next block starts with it.
+                found = [start + n for n in self._inner_ends(text[start : start + BLOCK])]
+                yield from found
+                start = found[-1] if found and found[-1] > start + BLOCK // 10 else start + BLOCK
+            yield from (start + n for n in self._inner_ends(text[start:end]))
+            yield end
+            start = end
+
+    def _inner_ends(self, block: str) -> list[int]:
+        # Wrapped lines read as running text. Each replacement is one character for one.
+        flat = regex.sub(r"[\r\n\p{Cs}]", " ", block)
+        bounds = sentencex.get_sentence_boundaries(self.options.language, flat)
+        return [bound["end_index"] for bound in bounds[:-1]]
