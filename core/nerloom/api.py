@@ -8,6 +8,7 @@ from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Evaluation, Run, Step, hookimpl
 from nerloom.contracts.parts import Logger, Parser, Refiner, Segmenter, Setup
 from nerloom.data.source import Source
+from nerloom.display.html import highlight
 from nerloom.documents.alignment import align
 from nerloom.documents.document import UNTYPED, Document, Entity, Offsets, join_words
 from nerloom.documents.sentence import NEXT, Parse, Sentence, Span
@@ -23,8 +24,8 @@ __all__ = [
     "Inputs", "Logger", "Match", "Mixer", "NerloomError", "Offsets", "Options", "Parse", "Parser",
     "Refiner", "Run", "Scheme", "Segmenter", "Sentence", "Setup", "Source", "Span", "Step",
     "Target",
-    "align", "hookimpl", "join_words", "pad", "spans_to_tags", "split_tag", "tags_to_spans",
-    "without_overlaps",
+    "align", "highlight", "hookimpl", "join_words", "pad", "spans_to_tags", "split_tag",
+    "tags_to_spans", "without_overlaps",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

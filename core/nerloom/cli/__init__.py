@@ -23,6 +23,8 @@ for command in (
     models.evaluate,
     models.tag,
     data.score,
+    data.inspect,
+    data.convert,
     components.check,
     components.plugins,
 ):

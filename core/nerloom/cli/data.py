@@ -1,12 +1,16 @@
 """The commands that need only files."""
 
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 from typer import Argument
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.cli.output import print_scores
+from nerloom.cli.output import print_json, print_table, print_trial, with_progress
+from nerloom.display.terminal import visible
+
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
 
 
 def score(
@@ -14,6 +18,8 @@ def score(
     predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same text, tagged.")],
     strict: o.Strict = False,
     as_json: o.AsJson = False,
+    errors: o.Errors = None,
+    overwrite: o.Overwrite = False,
     labels: o.Labels = None,
     format: o.From = None,
     options: o.FromOptions = None,
@@ -21,6 +27,77 @@ def score(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Score any system's output."""
+    from nerloom.scoring.pairing import paired_trial
+
     reader = o.reader(format, options, encoding, skip_invalid)
-    scores = nerloom.score(gold, predicted, strict=strict, labels=o.renames(labels), reader=reader)
-    print_scores(scores, as_json)
+    trial = paired_trial(gold, predicted, strict, o.renames(labels), reader)
+    print_trial(trial, as_json, errors, overwrite)
+
+
+def convert(
+    files: Files,
+    to: o.To = None,
+    out: o.Out = "-",
+    overwrite: o.Overwrite = False,
+    to_options: o.ToOptions = None,
+    labels: o.Labels = None,
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Write files in another format, and say what it cannot hold."""
+    from nerloom.documents.labels import relabel_all
+
+    reader = o.reader(format, options, encoding, skip_invalid)
+    documents = chain(*(reader.read(file) for file in files))
+    nerloom.write(
+        with_progress(relabel_all(documents, o.renames(labels)), out),
+        out,
+        format=to or ("jsonl" if out == "-" else None),
+        options=o.values(to_options, "--to-option"),
+        overwrite=overwrite,
+        registry=reader.registry,
+    )
+
+
+def inspect(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or corpora.")],
+    as_json: o.AsJson = False,
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Count what files hold, and list what is wrong with them."""
+    from nerloom.data import inspection
+    from nerloom.data.corpora import parts_of
+    from nerloom.data.source import Problems
+    from nerloom.specs.spec import default_segmenter
+
+    reader = o.reader(format, options, encoding, skip_invalid)
+    problems = Problems(skip_invalid, keep=True)
+    parts = {name: part for file in files for name, part in parts_of(file, reader, problems)}
+    segmenter = default_segmenter(reader.registry).build()
+    report = inspection.inspect(parts, segmenter, problems.messages)
+    report["skipped"] = problems.skipped
+    (print_json if as_json else _print_report)(report)
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    columns = report["parts"]
+    rows = [["", *columns]]
+    for key, value in next(iter(columns.values())).items():
+        if isinstance(value, int):
+            rows.append([key.replace("_", " "), *(f"{part[key]:,}" for part in columns.values())])
+    for key in report["lengths"]:
+        spreads = (part["lengths"][key] for part in columns.values())
+        name = f"{key.replace('_', ' ')}: mean, max"
+        rows.append([name, *(f"{spread['mean']:,}, {spread['max']:,}" for spread in spreads)])
+    for label in report["labels"]:
+        counts = (part["labels"].get(label, 0) for part in columns.values())
+        rows.append([f"label {label}", *(f"{count:,}" for count in counts)])
+    print_table(rows, numeric=True)
+    shared = "{of} repeats {documents:,} documents and {sentences:,} long sentences of {in}."
+    for line in [*map(shared.format_map, report["overlap"]), *report["problems"]]:
+        print(visible(line))

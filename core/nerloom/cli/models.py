@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Annotated
 
@@ -9,7 +11,8 @@ from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.cli.output import print_scores, visible
+from nerloom.cli.output import print_scores, print_trial, with_progress
+from nerloom.display.terminal import highlight, visible
 from nerloom.errors import NerloomError, log
 
 File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
@@ -68,6 +71,8 @@ def evaluate(
     ],
     strict: o.Strict = False,
     as_json: o.AsJson = False,
+    errors: o.Errors = None,
+    overwrite: o.Overwrite = False,
     labels: o.Labels = None,
     settings: o.Settings = None,
     device: o.Device = "auto",
@@ -78,12 +83,14 @@ def evaluate(
 ) -> None:
     """Score a model."""
     from nerloom.data.corpora import read_test
+    from nerloom.data.writing import check_output
 
+    if errors:
+        check_output(errors, overwrite)
     reader, renames = o.reader(format, options, encoding, skip_invalid), o.renames(labels)
     gold, public = read_test(data, reader)
     loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
-    trial = loaded._trial(gold, public, strict, renames)
-    print_scores(trial.scores, as_json)
+    print_trial(loaded._trial(gold, public, strict, renames), as_json, errors, overwrite)
 
 
 def tag(
@@ -106,17 +113,27 @@ def tag(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Find entities in text."""
+    from nerloom.data.writing import Writer
+
     if not files and not text:
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
     reader = o.reader(format, options, encoding, skip_invalid)
-    documents = chain(text or (), *(reader.read(file) for file in files or ()))
+    documents = _noting_mentions(chain(*(reader.read(file) for file in files or ())))
+    name = to or ("jsonl" if out == "-" else None)
+    writer = Writer(out, name, o.values(to_options, "--to-option"), overwrite, reader.registry)
     loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
-    nerloom.write(
-        loaded.stream(documents),
-        out,
-        format=to or ("jsonl" if out == "-" else None),
-        options=o.values(to_options, "--to-option"),
-        overwrite=overwrite,
-        segmenter=loaded._pipeline.segmenter,
-        registry=reader.registry,
-    )
+    tagged = with_progress(loaded.stream(chain(text or (), documents)), out)
+    if out == "-" and not to and sys.stdout.isatty():
+        for document in tagged:
+            print(f"{visible(document.id)}: " * bool(files) + highlight(document))
+    else:
+        writer.write(tagged, loaded._pipeline.segmenter)
+
+
+def _noting_mentions(documents: Iterable["nerloom.Document"]) -> Iterator["nerloom.Document"]:
+    replaced = 0
+    for document in documents:
+        replaced += len(document.entities)
+        yield document
+    if replaced:
+        log.warning(f"the output has the model's mentions, not the input's {replaced:,}.")

@@ -21,6 +21,9 @@ Labels = Annotated[
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Strict = Annotated[bool, Option("--strict", help="Ignore mentions whose tags break their scheme.")]
+Errors = Annotated[
+    str | None, Option(metavar="PAGE", help="Write an HTML page with every error in context.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 
 From = Annotated[

@@ -2,20 +2,17 @@
 
 import json
 import logging
-import re
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from nerloom.display.terminal import visible
+from nerloom.errors import log, plural
+
 if TYPE_CHECKING:
-    from nerloom.scoring.scores import Scores
-
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def visible(text: str) -> str:
-    """The text with every character that would command a terminal spelt out."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    from nerloom.documents.document import Document
+    from nerloom.scoring.scores import Scores, Trial
 
 
 class Notices(logging.Handler):
@@ -46,3 +43,34 @@ def print_scores(scores: "Scores", as_json: bool = False) -> None:
     else:
         print_table(scores.table(), numeric=True)
         print(visible(scores.protocol_in_words()))
+
+
+def print_trial(trial: "Trial", as_json: bool, errors: str | None, overwrite: bool) -> None:
+    if errors:
+        from nerloom.data.writing import open_output
+        from nerloom.display.pages import errors_page
+
+        with open_output(errors, overwrite) as page:
+            page.write(errors_page(trial))
+    print_scores(trial.scores, as_json)
+
+
+def with_progress(documents: Iterable["Document"], out: str) -> Iterator["Document"]:
+    """Count documents as they pass: live on a terminal, and elsewhere in a line each minute."""
+    live = sys.stderr.isatty() and not (out == "-" and sys.stdout.isatty())
+    started = shown = time.monotonic()
+    entities = 0
+    try:
+        for count, document in enumerate(documents, 1):
+            entities += len(document.entities)
+            if (now := time.monotonic()) - shown > (0.2 if live else 60):
+                shown, rate = now, count / (now - started)
+                state = f"{plural(count, 'document')}, {rate:,.1f} a second, {entities:,} mentions"
+                if live:
+                    print(f"\x1b[K{state}", end="\r", file=sys.stderr, flush=True)
+                else:
+                    log.info(state)
+            yield document
+    finally:
+        if live:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)

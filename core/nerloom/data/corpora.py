@@ -1,12 +1,14 @@
 """Corpora: train, dev and test splits, from a name, a folder or files."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from nerloom.data.catalogue import catalogue
 from nerloom.data.reading import PathName, Reader
+from nerloom.data.source import Problems
 from nerloom.documents.document import Document
 from nerloom.documents.labels import Renames, relabel
 from nerloom.errors import NerloomError, suggest
@@ -14,7 +16,12 @@ from nerloom.errors import NerloomError, suggest
 Split = PathName | Iterable[Document]
 
 SAMPLE = "sample"
-_SPLIT_NAMES = {"train": "train", "dev": "dev|valid", "test": "test"}
+# Whole words, so that `strain.txt`, `device.txt` and `latest.txt` are no splits.
+_SPLIT_NAMES = {
+    "train": "(?<![a-z])train(ing)?(?![a-z])|train(ing)?set",
+    "dev": "(?<![a-z])(dev(el(op(ment)?)?)?|val(id(ation)?)?)(?![a-z])|dev(elop(ment)?)?set",
+    "test": "(?<![a-z])test(ing|[ab])?(?![a-z])|testset",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ def read_test(data: Split, reader: Reader) -> tuple[list[Document], bool]:
     if isinstance(data, Iterable) and not isinstance(data, str):
         return list(data), False
     named = isinstance(data, str) and (data == SAMPLE or data in catalogue())
-    if not named and not (Path(data).is_dir() and _candidates(Path(data), "train")):
+    if not named and not _holds_splits(Path(data)):
         if data != "-" and not Path(data).exists():
             known = suggest(data, [SAMPLE, *catalogue()])
             raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
@@ -76,6 +83,24 @@ def read_test(data: Split, reader: Reader) -> tuple[list[Document], bool]:
     if corpus.splits and "test" not in corpus.splits:
         raise NerloomError(f"{data}: this folder has no test split. Name the file to score on.")
     return corpus.read("test", reader), not corpus.splits
+
+
+def parts_of(
+    data: str, reader: Reader, problems: Problems
+) -> Iterator[tuple[str, Iterator[Document]]]:
+    """Each split of a corpus, or else a file or folder as one part, as the files have them."""
+    parts: Mapping[str, Any] = {data: data}
+    if data in catalogue():
+        parts = {f"{data} {split}": catalogue()[data].path(split) for split in _SPLIT_NAMES}
+    elif data == SAMPLE or _holds_splits(Path(data)):
+        splits = Corpus.find(data).splits
+        parts = {f"{Path(data).name} {split}": path for split, path in splits.items()}
+    for name, path in parts.items():
+        yield name, reader._documents(reader._paths(path), problems)
+
+
+def _holds_splits(folder: Path) -> bool:
+    return folder.is_dir() and bool(_candidates(folder, "train"))
 
 
 def _candidates(folder: Path, split: str) -> list[Path]:

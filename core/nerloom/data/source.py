@@ -119,9 +119,11 @@ class Source:
         found = entity.covered(text)
         stated = entity.text or found
         # Line-based formats cannot hold the tabs and line ends inside a mention.
-        if entity.end <= len(text) and re.sub(r"\s", " ", stated) == re.sub(r"\s", " ", found):
+        flat, flat_found = re.sub(r"\s", " ", stated), re.sub(r"\s", " ", found)
+        if entity.end <= len(text) and flat_found in (flat, flat.rstrip(" ")):
             return replace(entity, text=found)
         message = f"the mention {stated!r} does not match the text at {entity.start}-{entity.end}"
+        found = found[: len(stated) + NEARBY]
         low, high = max(entity.start - NEARBY, 0), entity.end + NEARBY
         start = text.find(stated, low, high)
         if not entity.text or entity.fragments or not 0 <= start == text.rfind(stated, low, high):

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,6 +14,7 @@ from typing import Any, TextIO
 from nerloom.contracts.formats import Format, Target
 from nerloom.contracts.parts import Segmenter
 from nerloom.data.reading import PathName, build_format, format_classes
+from nerloom.display.terminal import VisibleStream
 from nerloom.documents.document import Document, Offsets
 from nerloom.errors import NerloomError, log
 from nerloom.registry import Registry
@@ -30,7 +32,6 @@ def write(
     format: str | None = None,
     options: Mapping[str, Any] | None = None,
     overwrite: bool = False,
-    segmenter: Segmenter | None = None,
     registry: Registry | None = None,
 ) -> dict[str, int]:
     """Write documents to a path, or to standard output given `-`.
@@ -38,29 +39,54 @@ def write(
     The format is told from the path's ending unless it is named. Returns, and logs, the counts
     of what the format could not hold.
     """
-    plugins = registry or Registry()
-    name = format or _format_of(Path(path), plugins)
-    writer = build_format(name, options or {}, plugins)
+    writer = Writer(path, format, options or {}, overwrite, registry or Registry())
+    return writer.write(documents, None)
 
-    @cache
-    def splitter() -> Segmenter:
-        return segmenter or default_segmenter(plugins).build()
 
-    def sentences(document: Document) -> Sequence[Sequence[Offsets]]:
-        return document.sentences or splitter().segment(document.text)
+class Writer:
+    """Made before any long work, so that a fault in the output's settings shows at once."""
 
-    losses = Counter[str]()
-    documents = _counting_losses(documents, writer, losses)
-    if writer.writes_folder:
-        with _new_folder(path, name) as folder:
-            target = Target(stream=io.StringIO(), folder=folder, sentences=sentences, losses=losses)
-            writer.write(documents, target)
-    else:
-        with open_output(path, overwrite) as stream:
-            writer.write(documents, Target(stream=stream, sentences=sentences, losses=losses))
-    for what, count in (+losses).items():
-        log.warning(f"{name} cannot hold {what}: {count:,} lost.")
-    return dict(+losses)
+    def __init__(
+        self,
+        path: PathName,
+        format: str | None,
+        options: Mapping[str, Any],
+        overwrite: bool,
+        registry: Registry,
+    ) -> None:
+        self.path, self.overwrite, self.registry = path, overwrite, registry
+        self.name = format or _format_of(Path(path), registry)
+        self.format = build_format(self.name, options, registry)
+        if type(self.format).write is Format.write:
+            raise NerloomError(
+                f"{self.name} can be read but not written. Choose another with --to."
+            )
+        if self.format.writes_folder:
+            if path == "-" or Path(path).is_file() or any(Path(path).glob("*")):
+                raise NerloomError(f"{self.name} writes a folder. Name a new or empty one with -o.")
+        elif path != "-":
+            check_output(path, overwrite)
+
+    def write(self, documents: Iterable[Document], segmenter: Segmenter | None) -> dict[str, int]:
+        @cache
+        def splitter() -> Segmenter:
+            return segmenter or default_segmenter(self.registry).build()
+
+        def sentences(document: Document) -> Sequence[Sequence[Offsets]]:
+            return document.sentences or splitter().segment(document.text)
+
+        target = Target(stream=io.StringIO(), sentences=sentences)
+        documents = _counting_losses(documents, self.format, target.losses)
+        if self.format.writes_folder:
+            with atomic(Path(self.path)) as draft:
+                draft.mkdir()
+                self.format.write(documents, replace(target, folder=draft))
+        else:
+            with open_output(self.path, self.overwrite) as stream:
+                self.format.write(documents, replace(target, stream=stream))
+        for what, count in (+target.losses).items():
+            log.warning(f"{self.name} cannot hold {what}: {count:,} lost.")
+        return dict(+target.losses)
 
 
 def check_output(path: PathName, overwrite: bool) -> None:
@@ -75,7 +101,7 @@ def open_output(path: PathName, overwrite: bool) -> Iterator[TextIO]:
     if path == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(**_TEXT)
-        yield sys.stdout
+        yield VisibleStream(sys.stdout) if sys.stdout.isatty() else sys.stdout
         return
     check_output(path, overwrite)
     path = Path(path)
@@ -86,16 +112,6 @@ def open_output(path: PathName, overwrite: bool) -> Iterator[TextIO]:
     else:
         with atomic(path) as draft, opener(draft, "wt", **_TEXT) as stream:
             yield stream
-
-
-@contextmanager
-def _new_folder(path: PathName, name: str) -> Iterator[Path]:
-    folder = Path(path)
-    if path == "-" or folder.is_file() or any(folder.glob("*")):
-        raise NerloomError(f"{name} writes a folder. Name a new or empty one with -o.")
-    with atomic(folder) as draft:
-        draft.mkdir()
-        yield draft
 
 
 def _format_of(path: Path, registry: Registry) -> str:

@@ -29,7 +29,7 @@ def align(document: Document, sentences: Sequence[Sequence[Offsets]]) -> Alignme
         for index, (start, end) in enumerate(words):
             starts[start], ends[end] = (row, index), (row, index + 1)
     for entity in document.entities:
-        if entity.text != entity.covered(document.text):
+        if entity.end > len(document.text) or entity.text != entity.covered(document.text):
             alignment.left_out.append((MISPLACED, entity))
         elif entity.fragments:
             alignment.left_out.append((DISCONTINUOUS, entity))

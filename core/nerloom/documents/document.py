@@ -10,6 +10,8 @@ Offsets = tuple[int, int]
 UNTYPED = "Entity"
 """The label of a mention whose file gives none, as with bare B, I and O tags."""
 
+SHOWN = 50
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -54,6 +56,19 @@ class Document:
     def __post_init__(self) -> None:
         entities = [e if e.text else replace(e, text=e.covered(self.text)) for e in self.entities]
         object.__setattr__(self, "entities", entities)
+
+    def _repr_html_(self) -> str:
+        from nerloom.display.html import highlight
+
+        return highlight(self)
+
+
+class Documents(list[Document]):
+    """A list that shows itself in a notebook."""
+
+    def _repr_html_(self) -> str:
+        shown = [document._repr_html_() for document in self[:SHOWN]]
+        return "<hr>".join(shown + [f"and {len(self) - SHOWN:,} more"] * (len(self) > SHOWN))
 
 
 def join_words(sentences: Iterable[Sequence[str]]) -> tuple[str, list[list[Offsets]]]:

@@ -1,6 +1,6 @@
 """Renaming, merging and dropping labels."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from nerloom.documents.document import UNTYPED, Document
@@ -23,6 +23,15 @@ def relabel(document: Document, renames: Renames) -> Document:
         if (label := renames.get(entity.label, renames.get("*", entity.label)))
     ]
     return replace(document, entities=entities)
+
+
+def relabel_all(documents: Iterable[Document], renames: Renames) -> Iterator[Document]:
+    """Relabel a stream, which only at its end shows whether every renamed label was in it."""
+    present: set[str] = set()
+    for document in documents:
+        present |= labels_in([document])
+        yield relabel(document, renames)
+    check_renames(renames, present)
 
 
 def check_renames(renames: Renames, present: Collection[str]) -> None:

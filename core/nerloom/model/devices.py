@@ -1,4 +1,6 @@
-"""Which device to run on."""
+"""Which device to run on, and how much of its memory was used."""
+
+import sys
 
 import torch
 
@@ -21,3 +23,15 @@ def choose_device(name: str) -> torch.device:
             f"torch {torch.__version__} finds no {name.upper()} GPU here. Give --device cpu."
         )
     return torch.device(name)
+
+
+def peak_memory(device: torch.device) -> int | None:
+    """In bytes, since the process began: the GPU's on CUDA, else the process's own."""
+    if device.type == "cuda":
+        return torch.cuda.max_memory_allocated(device)
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit

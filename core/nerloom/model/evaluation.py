@@ -3,22 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document, Entity
 from nerloom.documents.labels import labels_in
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model.pipeline import Pipeline, locate
-from nerloom.scoring.scores import Scores, compare
+from nerloom.scoring.scores import Trial, compare
 
 BEYOND_DECODER = "that the decoder cannot express (nested, overlapping or too long)"
-
-
-class Trial(NamedTuple):
-    gold: Sequence[Document]
-    predicted: Sequence[Document]
-    scores: Scores
 
 
 def run_trial(

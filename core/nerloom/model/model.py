@@ -5,12 +5,12 @@ from typing import Any, overload
 
 from nerloom.data.corpora import Split, read_test
 from nerloom.data.reading import Reader
-from nerloom.documents.document import Document
+from nerloom.documents.document import Document, Documents
 from nerloom.documents.labels import Renames, check_renames, labels_in, name_untyped, relabel
-from nerloom.model.evaluation import Trial, check_labels, report_inexpressible, run_trial
+from nerloom.model.evaluation import check_labels, report_inexpressible, run_trial
 from nerloom.model.pipeline import Pipeline
 from nerloom.scoring.pairing import check_gold
-from nerloom.scoring.scores import Scores
+from nerloom.scoring.scores import Scores, Trial
 
 
 class Model:
@@ -42,7 +42,7 @@ class Model:
         """Tag one text or document, or several. The entities found replace any that it had."""
         if isinstance(texts, str | Document):
             return next(self.stream([texts]))
-        return list(self.stream(texts))
+        return Documents(self.stream(texts))
 
     def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Tag any number of texts or documents, in order and in bounded memory."""

@@ -11,7 +11,7 @@ from nerloom.data.reading import Reader
 from nerloom.documents.document import Document, Entity
 from nerloom.documents.labels import Renames, check_renames, labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, plural
-from nerloom.scoring.scores import Scores, compare
+from nerloom.scoring.scores import Scores, Trial, compare
 
 
 def score(
@@ -23,10 +23,15 @@ def score(
     reader: Reader | None = None,
 ) -> Scores:
     """Score any system's documents, or files, against the gold. `labels` renames on both sides."""
-    reader = reader or Reader()
+    return paired_trial(gold, predicted, strict, labels or {}, reader or Reader()).scores
+
+
+def paired_trial(
+    gold: Split, predicted: Split, strict: bool, renames: Renames, reader: Reader
+) -> Trial:
     wanted, found = read_test(gold, reader)[0], list(documents_of(predicted, reader))
-    check_renames(labels or {}, labels_in(wanted + found))
-    wanted, found = ([relabel(d, labels or {}) for d in side] for side in (wanted, found))
+    check_renames(renames, labels_in(wanted + found))
+    wanted, found = ([relabel(d, renames) for d in side] for side in (wanted, found))
     wanted = name_untyped(wanted, labels_in(found))
     found = name_untyped(found, labels_in(wanted))
     check_gold(wanted, strict)
@@ -35,7 +40,8 @@ def score(
             f"the gold has {', '.join(sorted(ours))} and the predictions have "
             f"{', '.join(sorted(theirs))}. If they mean the same, give --labels OLD=NEW."
         )
-    return compare(wanted, pair(wanted, found), strict=strict)
+    paired = pair(wanted, found)
+    return Trial(wanted, paired, compare(wanted, paired, strict=strict))
 
 
 def check_gold(gold: Sequence[Document], strict: bool) -> None:

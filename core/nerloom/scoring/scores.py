@@ -5,8 +5,9 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from nerloom.display import html
 from nerloom.documents.document import Document, Entity, Offsets
 
 Mention = tuple[int, tuple[Offsets, ...], str]
@@ -70,6 +71,15 @@ class Scores(Counts):
             f"{dev[self.protocol['trained_on_dev']]}; data {self.protocol['data_sha256'][:12]}"
             + (f"; only {', '.join(only)}" if only else "")
         )
+
+    def _repr_html_(self) -> str:
+        return html.table(self.table(), self.protocol_in_words())
+
+
+class Trial(NamedTuple):
+    gold: Sequence[Document]
+    predicted: Sequence[Document]
+    scores: Scores
 
 
 def compare(

@@ -33,6 +33,8 @@ class TrainingOptions(Options):
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False
     """Train on train plus dev, and keep the last epoch instead of the best."""
+    label_per_corpus: bool = False
+    """Keep merged corpora's labels apart, as `CORPUS/LABEL`, rather than sharing equal ones."""
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
     checkpoint_minutes: NonNegativeFloat = 10

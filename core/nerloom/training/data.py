@@ -7,9 +7,10 @@ from os import PathLike
 from nerloom.data.corpora import Corpus, Split
 from nerloom.data.reading import PathName, Reader
 from nerloom.documents.document import Document
-from nerloom.documents.labels import Renames, check_renames, labels_in, relabel
+from nerloom.documents.labels import check_renames, labels_in, relabel
 from nerloom.errors import NerloomError, log, suggest
 from nerloom.scoring.scores import data_hash
+from nerloom.specs.spec import Spec
 
 SPLITS = ("train", "dev", "test")
 
@@ -25,8 +26,7 @@ class TrainingData:
         cls,
         data: PathName | Iterable[PathName],
         files: dict[str, Split | None],
-        renames: Renames,
-        train_on_dev: bool,
+        spec: Spec,
         reader: Reader,
     ) -> "TrainingData":
         names = [data] if isinstance(data, str | PathLike) else data
@@ -36,12 +36,12 @@ class TrainingData:
         if not corpora:
             raise NerloomError("no data to train on. Give --data NAME_OR_FOLDER, or --train FILE.")
         raw = {c.name: {split: c.read(split, reader) for split in SPLITS} for c in corpora}
-        check_renames(renames, labels_in(cls(raw, False).merged(*SPLITS)))
+        check_renames(spec.labels, labels_in(cls(raw, False).merged(*SPLITS)))
         renamed = {
-            name: {split: [relabel(d, renames) for d in splits[split]] for split in SPLITS}
+            name: {split: [_relabel(d, name, spec) for d in splits[split]] for split in SPLITS}
             for name, splits in raw.items()
         }
-        loaded = cls(renamed, train_on_dev)
+        loaded = cls(renamed, spec.training.train_on_dev)
         loaded._check()
         return loaded
 
@@ -83,3 +83,10 @@ class TrainingData:
                 if present.isdisjoint(known):
                     raise NerloomError(f"{message}. {suggest(label, known)} See --labels.")
                 log.warning(f"{message}, so its mentions count as misses.")
+
+
+def _relabel(document: Document, corpus: str, spec: Spec) -> Document:
+    document = relabel(document, spec.labels)
+    if not spec.training.label_per_corpus:
+        return document
+    return relabel(document, {label: f"{corpus}/{label}" for label in labels_in([document])})

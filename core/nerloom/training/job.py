@@ -13,6 +13,7 @@ from nerloom.documents.sentence import Sentence
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import folder, stretches
 from nerloom.model.assembly import Assembly
+from nerloom.model.devices import peak_memory
 from nerloom.model.evaluation import report_inexpressible, run_trial
 from nerloom.model.model import Model
 from nerloom.model.network import Example
@@ -159,5 +160,8 @@ class Job:
             "versions": {name: version(name) for name in (*LIBRARIES, *plugins)},
             "best_epoch": progress.best_epoch,
             "dev": progress.dev,
+            "dev_f1": progress.dev_f1,
+            "seconds": round(progress.seconds, 1),
+            "peak_memory": peak_memory(self.accelerator.device),
             "test": {},
         }

@@ -26,6 +26,10 @@ class Progress:
     best_epoch: int = 0
     dev: dict[str, Any] | None = None
     """The scores of the best epoch."""
+    dev_f1: list[float] = field(default_factory=list)
+    """After each epoch."""
+    seconds: float = 0.0
+    """Spent in training steps."""
 
 
 @dataclass
@@ -68,7 +72,9 @@ class Loop:
         saved_at = time.monotonic()
         for batches in steps[progress.step % len(steps) :]:
             factor = rate_factor(progress.step, run.steps, options)
+            began = time.monotonic()
             loss = self.learner.step(progress.step, batches, factor)
+            progress.seconds += time.monotonic() - began
             if math.isnan(loss):
                 raise self._diverged()
             progress.step += 1
@@ -88,6 +94,7 @@ class Loop:
         # Every process follows the main one's scores, so that all stop together.
         scores: Scores | None = broadcast_object_list([self.score_dev()])[0]
         best = scores is None or progress.dev is None or scores.f1 > progress.dev["f1"]
+        progress.dev_f1 += [scores.f1] if scores else []
         if best:
             progress.best_epoch, progress.dev = epoch, scores.as_dict() if scores else None
             if self.learner.accelerator.is_main_process:

@@ -41,13 +41,8 @@ def train(
     resolved = load_spec(spec, registry, overrides)
     workspace = Workspace(Path(out), resume, overwrite)
     workspace.check()
-    documents = TrainingData.read(
-        data,
-        {"train": train, "dev": dev, "test": test},
-        resolved.labels,
-        resolved.training.train_on_dev,
-        reader or Reader(registry=registry),
-    )
+    files = {"train": train, "dev": dev, "test": test}
+    documents = TrainingData.read(data, files, resolved, reader or Reader(registry=registry))
     if resolved.training.patience and not documents.held_out("dev"):
         raise NerloomError("training.patience needs a dev split that is not trained on.")
 

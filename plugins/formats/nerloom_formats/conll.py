@@ -25,18 +25,22 @@ class Draft:
 
 
 class Conll(Format):
-    suffixes = (".conll", ".bio", ".iob", ".iob2")
+    suffixes = (".conll", ".bio", ".iob", ".iob2", ".tsv")
 
     @classmethod
     def match(cls, source: Source) -> Match:
+        if source.suffix in cls.suffixes and source.suffix != ".tsv":
+            return Match.CERTAIN
         if source.head.strip() and columns.tag_columns(columns.sample(source)[1]):
-            return super().match(source) or Match.LIKELY
-        return super().match(source) or (Match.POSSIBLE if source.suffix == ".tsv" else Match.NO)
+            return Match.LIKELY
+        return Match.POSSIBLE if source.suffix == ".tsv" else Match.NO
 
     def keeps(self, key: str) -> bool:
         return key == "conll"
 
     def read(self, source: Source) -> Iterator[Document]:
+        if not source.head.strip():
+            return
         layout = columns.find_layout(source, self.options)
         for number, draft in enumerate(_drafts(source, layout), 1):
             yield _document(draft, layout, f"{source.stem}-{number}")
@@ -76,9 +80,8 @@ def _drafts(source: Source, layout: Layout) -> Iterator[Draft]:
             continue
         marker = line if MARKER in cells[: layout.word + 1] else None
         starts = bool(marker) or (not is_row and line.startswith("# newdoc"))
-        if (draft.sentences and (starts or not (draft.marked or in_sentence))) or (
-            marker and draft.marker
-        ):
+        complete = draft.sentences and (starts or not (draft.marked or in_sentence))
+        if complete or (marker and draft.marker):
             yield draft
             draft, in_sentence = Draft(), False
         draft.marked |= starts

@@ -4,6 +4,9 @@ import re
 
 from nerloom.api import Target
 
+CONCEPT = "concept"
+"""The key in an entity's `extra` of its id in a terminology, which several formats can hold."""
+
 _BREAKS = re.compile(r"[\t\r\n]")
 
 
@@ -11,8 +14,8 @@ def flat(value: str) -> str:
     return _BREAKS.sub(" ", value)
 
 
-def field(value: str, target: Target) -> str:
+def field(value: str, target: Target, forbidden: str = "") -> str:
     """A value fit for one column, with any change to it counted."""
-    fit = flat(value).strip(" ") or "_"
-    target.losses["tabs, line ends and outer spaces in words, labels or ids"] += fit != value
+    fit = flat(value).strip(" ").translate(dict.fromkeys(map(ord, forbidden), "_")) or "_"
+    target.losses["separators inside words, labels or ids"] += fit != value
     return fit

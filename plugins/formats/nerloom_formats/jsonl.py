@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import ValidationError
-
-from nerloom.api import Document, Entity, Format, Match, Source, Target
-from nerloom_formats.records import to_document
+from nerloom.api import Document, Format, Match, Source, Target
+from nerloom_formats.records import entity_record, explain, to_document
 
 
 class JsonLines(Format):
@@ -34,15 +32,12 @@ class JsonLines(Format):
             except json.JSONDecodeError as error:
                 message = f"{error.msg} at column {error.colno}"
                 source.invalid(number, f"each line must be one JSON object: {message}.")
-            except ValidationError as error:
-                fault = error.errors()[0]
-                source.invalid(number, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.")
             except (ValueError, RecursionError) as error:
-                source.invalid(number, f"{error}.")
+                source.invalid(number, explain(error))
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         for document in documents:
-            entities = [_entity_record(entity) for entity in document.entities]
+            entities = [entity_record(entity) for entity in document.entities]
             record: dict[str, Any] = {
                 "id": document.id,
                 "text": document.text,
@@ -54,12 +49,3 @@ class JsonLines(Format):
             # Some tools break lines at these too.
             line = re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
             target.stream.write(line + "\n")
-
-
-def _entity_record(entity: Entity) -> dict[str, Any]:
-    record = {name: getattr(entity, name) for name in ("start", "end", "label", "text", "score")}
-    if entity.fragments:
-        record["fragments"] = entity.fragments
-    if not entity.well_formed:
-        record["well_formed"] = False
-    return record | entity.extra | record

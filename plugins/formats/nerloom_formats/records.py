@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from nerloom.api import Document, Entity, Offsets, Source, join_words
 from nerloom_formats import JsonlOptions
@@ -135,3 +143,20 @@ def _from_tags(words: Sequence[Offsets], tags: list[Any], options: JsonlOptions)
             raise ValueError(f"the tag {tag!r} has no name: give --option 'tags=[O, B-X, I-X]'")
     tags = [names.get(tag, tag) for tag in tags]
     return entities_of(words, tags, guess_scheme(tags))
+
+
+def entity_record(entity: Entity) -> dict[str, Any]:
+    record = {name: getattr(entity, name) for name in ("start", "end", "label", "text", "score")}
+    if entity.fragments:
+        record["fragments"] = entity.fragments
+    if not entity.well_formed:
+        record["well_formed"] = False
+    return record | entity.extra | record
+
+
+def explain(error: Exception) -> str:
+    """What is wrong with a record, in one sentence."""
+    if isinstance(error, ValidationError):
+        fault = error.errors()[0]
+        return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+    return f"{error}."

@@ -20,7 +20,15 @@ class RulesOptions(Options):
     language: str = "en"
     """Whose abbreviations to know."""
     line_breaks: bool = False
-    """Whether every line break ends a sentence, as in lists. A blank line always does."""
+    """Whether every line break ends a sentence, as in lists. A blank line always does, and so
+    does a break beside a line too long to have been wrapped."""
+
+
+class SpacySegmenterOptions(Options):
+    """Splits sentences and words as spaCy does, in any of its languages."""
+
+    model: str = "blank:en"
+    """A pipeline's name or folder, or `blank:` and a language's code for its rules alone."""
 
 
 class SpacyOptions(Options):
@@ -45,6 +53,13 @@ class ConlluOptions(Options):
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component("segmenter", "rules", "nerloom_parsers.rules:Rules", RulesOptions)
+    yield Component(
+        "segmenter",
+        "spacy",
+        "nerloom_parsers.spacy:SpacySegmenter",
+        SpacySegmenterOptions,
+        extra="spacy",
+    )
     yield Component(
         "parser", "spacy", "nerloom_parsers.spacy:SpacyParser", SpacyOptions, extra="spacy"
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -21,6 +22,10 @@ WORDS = {
     "spaces": regex.compile(r"[^\s\x1c-\x1f]+"),
 }
 
+_LINE = regex.compile(r"(?P<text>[^\r\n]*)(?:(?P<end>\r\n?|\n)[ \t]*)*")
+
+# Nobody wraps lines this wide, so a break beside a longer line is meant, as after a heading.
+WIDEST_WRAP = 200
 # sentencex's time grows with the square of a paragraph's length, so it gets this much at a time.
 BLOCK = 10_000
 # A style fits if it splits no more than this share of the training words.
@@ -46,8 +51,6 @@ class Rules(Segmenter):
     def __init__(self, options: RulesOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.word = WORDS[setup.fitted or "symbols" if options.words == "auto" else options.words]
-        gap = r"[\r\n]+" if options.line_breaks else r"(?:(?>\r\n?|\n)[ \t]*){2,}"
-        self.paragraph_break = regex.compile(gap)
 
     def segment(self, text: str) -> list[list[Offsets]]:
         sentences: list[list[Offsets]] = []
@@ -61,7 +64,7 @@ class Rules(Segmenter):
 
     def _sentence_ends(self, text: str) -> Iterator[int]:
         start = 0
-        for end in [*(gap.end() for gap in self.paragraph_break.finditer(text)), len(text)]:
+        for end in self._paragraph_ends(text):
             while end - start > BLOCK:
                 # The block's last sentence is cut short, so the next block starts with it.
                 found = [start + n for n in self._inner_ends(text[start : start + BLOCK])]
@@ -70,6 +73,14 @@ class Rules(Segmenter):
             yield from (start + n for n in self._inner_ends(text[start:end]))
             yield end
             start = end
+
+    def _paragraph_ends(self, text: str) -> Iterator[int]:
+        for line, following in pairwise(_LINE.finditer(text)):
+            blank = len(line.captures("end")) > 1
+            unwrapped = max(len(line["text"]), len(following["text"])) > WIDEST_WRAP
+            if self.options.line_breaks or blank or unwrapped:
+                yield line.end()
+        yield len(text)
 
     def _inner_ends(self, block: str) -> list[int]:
         # Wrapped lines read as running text. Each replacement is one character for one.

@@ -1,15 +1,20 @@
-"""spaCy as a parser of ready-split words."""
+"""spaCy as a parser of ready-split words, and as a segmenter."""
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from nerloom.api import NerloomError, Parse, Parser, Setup
-from nerloom_parsers import SpacyOptions
+from nerloom.api import NerloomError, Offsets, Parse, Parser, Segmenter, Setup
+from nerloom_parsers import SpacyOptions, SpacySegmenterOptions
+
+# spaCy's memory grows with a text's length, so it gets this much at a time, cut at a line's end,
+# else at a sentence's, else at a space.
+_BLOCK = re.compile(r"(?s).{1,50000}\Z|.{1,50000}\n|.{1,50000}[.。]\s|.{1,50000}\s|.{1,50000}")
 
 
 class SpacyParser(Parser):
@@ -40,6 +45,23 @@ class SpacyParser(Parser):
         ]
 
 
+class SpacySegmenter(Segmenter):
+    def __init__(self, options: SpacySegmenterOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        self.nlp = load_pipeline(options.model)
+        assigned = (self.nlp.get_pipe_meta(name).assigns for name in self.nlp.pipe_names)
+        if not any("token.is_sent_start" in attributes for attributes in assigned):
+            self.nlp.add_pipe("sentencizer")
+
+    def segment(self, text: str) -> list[list[Offsets]]:
+        sentences = []
+        for block in _BLOCK.finditer(text):
+            for sentence in self.nlp(block[0].encode(errors="replace").decode()).sents:
+                starts = ((block.start() + t.idx, len(t)) for t in sentence if not t.is_space)
+                sentences.append([(start, start + length) for start, length in starts])
+        return [words for words in sentences if words]
+
+
 def load_pipeline(model: str) -> Language:
     try:
         return spacy.load(model, exclude=["ner", "lemmatizer"])
@@ -48,7 +70,7 @@ def load_pipeline(model: str) -> Language:
             f"the spaCy pipeline {model!r} is neither installed nor a pipeline's folder. "
             f"Get it with: python -m spacy download {model}"
         ) from error
-    except ValueError as error:
+    except (ImportError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise NerloomError(
             f"the spaCy pipeline {model!r} cannot be loaded: {reason:.200} "

@@ -1,0 +1,1 @@
+"""Documents and scores as people see them: on a terminal, in a notebook, on a page."""

@@ -1,0 +1,60 @@
+"""Whole pages, from templates that escape everything they are given."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import jinja2
+
+from nerloom.display.html import highlight
+from nerloom.documents.document import Document, Entity
+from nerloom.scoring.mistakes import KINDS, Mistake, mistakes
+from nerloom.scoring.scores import Trial
+
+CONTEXT = 70
+MOST_FREQUENT = 10
+
+
+def render(template: str, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("nerloom.display"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(template).render(**values)
+
+
+def errors_page(trial: Trial) -> str:
+    strict = trial.scores.protocol["matching"] == "strict"
+    found = list(mistakes(trial.gold, trial.predicted, strict))
+    kinds = {kind: [mistake for mistake in found if mistake.kind == kind] for kind in KINDS}
+    frequent = {
+        kind: Counter((_names(m.gold), _names(m.found)) for m in some).most_common(MOST_FREQUENT)
+        for kind, some in kinds.items()
+    }
+    return render(
+        "errors.html", scores=trial.scores, kinds=kinds, frequent=frequent, excerpt=_excerpt
+    )
+
+
+def _names(entities: Sequence[Entity]) -> str:
+    return ", ".join(f"{entity.text} ({entity.label})" for entity in entities)
+
+
+def _excerpt(mistake: Mistake, shown: Sequence[Entity]) -> str:
+    """Some of a mistake's mentions in the text around all of them, as HTML."""
+    text, involved = mistake.document.text, mistake.gold + mistake.found
+    low = max(min(entity.start for entity in involved) - CONTEXT, 0)
+    high = max(entity.end for entity in involved) + CONTEXT
+    before, after = "…" * (low > 0), "…" * (high < len(text))
+    by = len(before) - low
+    moved = [
+        replace(e, start=e.start + by, end=e.end + by, fragments=fragments)
+        for e in shown
+        for fragments in [tuple((start + by, end + by) for start, end in e.fragments)]
+    ]
+    line = text[low:high].translate({ord("\r"): " ", ord("\n"): " "})
+    return highlight(Document("", before + line + after, moved))

@@ -1,0 +1,54 @@
+"""What a system got wrong, by kind."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nerloom.documents.document import Document, Entity
+from nerloom.scoring.scores import counted
+
+MISS, SPURIOUS, BOUNDARY, LABEL = KINDS = (
+    "Misses",
+    "Spurious finds",
+    "Wrong boundaries",
+    "Wrong labels",
+)
+
+
+class Mistake(NamedTuple):
+    kind: str
+    document: Document
+    gold: list[Entity]
+    """One mention, or none."""
+    found: list[Entity]
+
+
+def mistakes(
+    gold: Sequence[Document], predicted: Sequence[Document], strict: bool
+) -> Iterator[Mistake]:
+    """One for each gold mention not found exactly, and one for each find that touches none."""
+    for document, tagged in zip(gold, predicted, strict=True):
+        wanted, found = (
+            {(entity.ranges, entity.label): entity for entity in counted(side, strict)}
+            for side in (document, tagged)
+        )
+        wrong = [entity for key, entity in found.items() if key not in wanted]
+        covering = defaultdict(set)
+        for index, entity in enumerate(wrong):
+            for place in _places(entity, document):
+                covering[place].add(index)
+        unclaimed = set(range(len(wrong)))
+        for entity in (entity for key, entity in wanted.items() if key not in found):
+            near = sorted(
+                {index for place in _places(entity, document) for index in covering[place]}
+            )
+            same = [index for index in near if wrong[index].ranges == entity.ranges]
+            unclaimed -= set(same or near)
+            kind = LABEL if same else BOUNDARY if near else MISS
+            yield Mistake(kind, document, [entity], [wrong[index] for index in same or near])
+        yield from (Mistake(SPURIOUS, document, [], [wrong[index]]) for index in sorted(unclaimed))
+
+
+def _places(entity: Entity, document: Document) -> Iterator[int]:
+    for start, end in entity.ranges:
+        yield from range(start, min(end, len(document.text)))

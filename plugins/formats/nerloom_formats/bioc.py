@@ -1,0 +1,198 @@
+"""Between documents and BioC's records, which its XML and its JSON both come down to.
+
+A document's text is its passages, with line ends in the gaps that their offsets leave. Offsets
+count characters, from the start of the first passage.
+"""
+
+import copy
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
+
+from nerloom.api import UNTYPED, Document, Entity, Source, Target
+from nerloom_formats.fields import CONCEPT
+
+Record = dict[str, Any]
+
+LINE = "#line"
+"""The key under which a reader notes where a record stands in its file."""
+KEPT = ("bioc", CONCEPT, "score")
+MAX_GAP = 1000
+
+_CONCEPT_INFONS = ("identifier", "MESH")
+
+
+class _Node(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    infons: dict[str, Any] = {}
+
+
+class _Location(BaseModel):
+    offset: NonNegativeInt
+    length: NonNegativeInt
+
+
+class _Annotation(_Node):
+    text: str | None = None
+    locations: list[_Location] = []
+
+
+class _Relation(_Node):
+    nodes: list[dict[str, Any]] = []
+
+
+class _Holder(_Node):
+    annotations: list[_Annotation] = []
+    relations: list[_Relation] = []
+
+
+class _Sentence(_Holder):
+    offset: NonNegativeInt
+    text: str | None = None
+
+
+class _Passage(_Sentence):
+    sentences: list[_Sentence] = []
+
+
+class _Document(_Holder):
+    id: str | int
+    passages: list[_Passage]
+
+
+def to_document(record: Any, collection: Record, source: Source, line: int) -> Document:
+    """Raises ValueError for a malformed record."""
+    frame = _Document.model_validate(record).model_dump(exclude_unset=True)
+    pieces, size, reach = [], 0, None
+    for part in _parts(frame):
+        gap = part["offset"] - (part["offset"] if reach is None else reach)
+        gap = min(gap, MAX_GAP) if gap >= 0 else 1
+        # A passage may hold its text twice: whole, and sentence by sentence.
+        text = part.pop("text", None) or ""
+        part["range"] = [size + gap, size + gap + len(text)]
+        pieces += ["\n" * gap, text]
+        size, reach = part["range"][1], part["offset"] + len(text)
+        for sentence in part.get("sentences", ()) if text else ():
+            start = part["range"][0] + sentence["offset"] - part["offset"]
+            sentence["range"] = [start, start + len(sentence.pop("text", None) or "")]
+    whole, entities = "".join(pieces), []
+    for holder in _holders(frame):
+        annotations, holder["annotations"] = holder.get("annotations", []), []
+        for annotation in annotations:
+            at = annotation.pop(LINE, line)
+            if any(location["length"] for location in annotation.get("locations", ())):
+                entity = _entity(annotation, holder, frame)
+                if entity.start < 0:
+                    raise ValueError(f"the mention {entity.text!r} lies before the first passage")
+                entities.append(source.verified(entity, whole, at))
+            else:  # it speaks of the whole passage or document
+                holder["annotations"].append(annotation)
+    frame["mentions"] = [entity.extra["bioc"].get("id") for entity in entities]
+    kept = {"collection": collection, "document": frame}
+    return Document(str(frame.pop("id")), whole, entities, extra={"bioc": kept})
+
+
+def to_record(document: Document, target: Target) -> Record:
+    frame = copy.deepcopy(document.extra.get("bioc", {}).get("document")) or _new_frame(document)
+    original = set(map(str, frame.pop("mentions", ())))
+    gone = original - {str(entity.extra.get("bioc", {}).get("id")) for entity in document.entities}
+    fresh = (name for number in count() if (name := str(number)) not in original)
+    homes = sorted(_holders(frame)[:-1], key=lambda part: part["range"][0])
+    starts = [home["range"][0] for home in homes]
+    for entity in document.entities:
+        place = bisect_right(starts, entity.start) - 1
+        annotation = _annotation(entity, _shift(homes[max(place, 0)]) if homes else 0, fresh)
+        on_document = annotation.pop("on_document", False) or place < 0
+        (frame if on_document else homes[place])["annotations"].append(annotation)
+    for holder in _holders(frame):
+        relations = holder.get("relations", [])
+        holder["relations"] = [
+            relation
+            for relation in relations
+            if gone.isdisjoint(str(node.get("refid")) for node in relation.get("nodes", ()))
+        ]
+        lost = len(relations) - len(holder["relations"])
+        target.losses["relations of mentions that are gone"] += lost
+        if holder is not frame:
+            holder["text"] = document.text[slice(*holder.pop("range"))]
+    return {"id": document.id, "infons": {}, **frame}
+
+
+def collection_of(document: Document | None) -> Record:
+    kept = document.extra.get("bioc", {}).get("collection", {}) if document else {}
+    return {"source": "", "date": "", "key": "", "infons": {}} | kept
+
+
+def _parts(frame: Record) -> Iterator[Record]:
+    """The passages and sentences whose texts make up the document's."""
+    for passage in frame["passages"]:
+        sentences = [] if passage.get("text") else passage.get("sentences", [])
+        yield from (passage, *sentences)
+
+
+def _holders(frame: Record) -> list[Record]:
+    parts = (part for p in frame["passages"] for part in (p, *p.get("sentences", ())))
+    return [*parts, frame]
+
+
+def _shift(part: Record) -> int:
+    """From the file's offsets to the document's."""
+    return int(part["range"][0] - part["offset"])
+
+
+def _entity(annotation: Record, holder: Record, frame: Record) -> Entity:
+    locations, infons = annotation.pop("locations"), annotation.setdefault("infons", {})
+    if holder is frame:
+        annotation["on_document"] = True
+        before = [part for part in _holders(frame)[:-1] if part["offset"] <= locations[0]["offset"]]
+        holder = before[-1] if before else {"offset": 0, "range": [0]}
+    starts = [(place["offset"] + _shift(holder), place["length"]) for place in locations]
+    ranges = tuple((start, start + length) for start, length in starts if length)
+    extra = {"bioc": annotation}
+    if key := next((key for key in _CONCEPT_INFONS if isinstance(infons.get(key), str)), None):
+        extra[CONCEPT], annotation["concept_infon"] = infons.pop(key), key
+    return Entity(
+        min(start for start, _ in ranges),
+        max(end for _, end in ranges),
+        str(infons.pop("type", None) or UNTYPED),
+        text=annotation.pop("text", None) or "",
+        score=_take_score(infons),
+        fragments=ranges if len(ranges) > 1 else (),
+        extra=extra,
+    )
+
+
+def _take_score(infons: Record) -> float | None:
+    try:
+        return float(infons.pop("score")) if math.isfinite(float(infons["score"])) else None
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def _annotation(entity: Entity, shift: int, fresh: Iterator[str]) -> Record:
+    annotation = copy.deepcopy(entity.extra.get("bioc")) or {"id": next(fresh), "infons": {}}
+    infons = {
+        "type": entity.label,
+        annotation.pop("concept_infon", _CONCEPT_INFONS[0]): entity.extra.get(CONCEPT),
+        "score": None if entity.score is None else str(entity.score),
+    }
+    infons = {key: value for key, value in infons.items() if value is not None}
+    locations = [{"offset": start - shift, "length": end - start} for start, end in entity.ranges]
+    infons |= annotation["infons"]
+    return annotation | {"infons": infons, "text": entity.text, "locations": locations}
+
+
+def _new_frame(document: Document) -> Record:
+    parts: list[tuple[Record, int, int]] = [({}, 0, len(document.text))]
+    if end := document.extra.get("pubtator", {}).get("title_end"):
+        parts = [({"type": "title"}, 0, end), ({"type": "abstract"}, end + 1, len(document.text))]
+    passages = [
+        {"infons": infons, "offset": start, "range": [start, end], "annotations": []}
+        for infons, start, end in parts
+    ]
+    return {"passages": [passage | {"sentences": []} for passage in passages], "annotations": []}
