@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from nerloom.api import Component, Options, hookimpl
 
@@ -28,7 +28,23 @@ class CRFOptions(TaggerOptions):
     """Forbid the tag sequences that the scheme does not allow, in training and decoding."""
 
 
+class SpanOptions(Options):
+    """Classifies every span up to a width, so it finds nested mentions too."""
+
+    max_width: PositiveInt = 16
+    """In words. Time and memory grow with it, and linearly with a sentence's length."""
+    hidden: PositiveInt = 128
+    """The width in which a span's first and last word meet."""
+    nested: bool = True
+    """Whether a mention may lie inside another. Two never cross."""
+    threshold: float = Field(0.5, gt=0, lt=1)
+    """The probability that a span's label must exceed."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """On the words' states."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component("decoder", "softmax", "nerloom_decoders.softmax:Softmax", SoftmaxOptions)
     yield Component("decoder", "crf", "nerloom_decoders.crf:CRF", CRFOptions)
+    yield Component("decoder", "span", "nerloom_decoders.span:Biaffine", SpanOptions)

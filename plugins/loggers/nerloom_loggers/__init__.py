@@ -20,7 +20,21 @@ class MetricsOptions(Options):
     """Steps between records."""
 
 
+class TensorBoardOptions(Options):
+    """Writes the loss, the rate and the dev scores for TensorBoard."""
+
+    folder: str = "tensorboard"
+    """Inside the model's folder, unless it is absolute."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component("logger", "progress", "nerloom_loggers.progress:ProgressBar", ProgressOptions)
     yield Component("logger", "metrics", "nerloom_loggers.metrics:MetricsLog", MetricsOptions)
+    yield Component(
+        "logger",
+        "tensorboard",
+        "nerloom_loggers.tensorboard:TensorBoard",
+        TensorBoardOptions,
+        extra="tensorboard",
+    )

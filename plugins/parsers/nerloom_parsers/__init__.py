@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from nerloom.api import Component, Options, hookimpl
 
@@ -38,6 +38,29 @@ class SpacyOptions(Options):
     """An installed pipeline's name, or a folder."""
 
 
+class StanzaOptions(Options):
+    """Parses with Stanza, in Universal Dependencies."""
+
+    language: str = "en"
+    """Stanza's code for it."""
+    package: str = "default"
+    """Which models. For English, `craft` and `genia` are biomedical, and `mimic` is clinical."""
+    folder: Path | None = None
+    """Where the models and `resources.json` are. Unset, it is Stanza's own place."""
+    download: bool = True
+    """Fetch the models that the folder lacks."""
+    pos_model: Path | None = None
+    """A tagger that you trained, in place of the package's."""
+    depparse_model: Path | None = None
+    """A parser that you trained with it. Each word then stands for its own lemma."""
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if (self.pos_model is None) != (self.depparse_model is None):
+            raise ValueError("give both pos_model and depparse_model, or neither.")
+        return self
+
+
 class ConlluOptions(Options):
     """Looks each sentence up, by its words, among ready-made parses."""
 
@@ -64,3 +87,6 @@ def nerloom_components() -> Iterator[Component]:
         "parser", "spacy", "nerloom_parsers.spacy:SpacyParser", SpacyOptions, extra="spacy"
     )
     yield Component("parser", "conllu", "nerloom_parsers.conllu:ReadyParses", ConlluOptions)
+    yield Component(
+        "parser", "stanza", "nerloom_parsers.stanza:StanzaParser", StanzaOptions, extra="stanza"
+    )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 import spacy
+from spacy import about
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -27,12 +28,14 @@ class SpacyParser(Parser):
         self.version = f"{meta['lang']}_{meta['name']} {meta['version']}"
         # Pipelines that users train all share one name and version, but not their recorded scores.
         scores = hashlib.sha256(json.dumps(meta.get("performance"), sort_keys=True).encode())
-        self.cache_key = f"{options.model} {self.version} {spacy.__version__} {scores.hexdigest()}"
+        self.cache_key = f"{options.model} {self.version} {about.__version__} {scores.hexdigest()}"
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Parse]:
         # Given words and sentence starts, spaCy changes neither.
         docs = (
-            Doc(self.nlp.vocab, list(words), sent_starts=[True] + [False] * (len(words) - 1))
+            Doc(
+                self.nlp.vocab, list(words), sent_starts=[place == 0 for place in range(len(words))]
+            )
             for words in sentences
         )
         return [

@@ -1,0 +1,1 @@
+"""For people who write plugins and specs: new packages, option references and the schema."""

@@ -1,0 +1,113 @@
+"""What options a component has, told from its pydantic model: as a schema, a table or Markdown."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from nerloom.contracts.component import KINDS, Kind, Options
+from nerloom.registry import Registry
+from nerloom.specs.layers import LISTS, SINGLE, builtin_specs
+from nerloom.specs.training import TrainingOptions
+
+Schema = dict[str, Any]
+
+_BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
+
+
+def spec_schema(registry: Registry) -> Schema:
+    definitions: Schema = {}
+    for kind in [*SINGLE.values(), *LISTS.values()]:
+        definitions[kind] = _kind_schema(kind, registry, definitions)
+    properties: Schema = {
+        "extends": {
+            "description": "A built-in spec or a file to start from.",
+            "anyOf": [{"enum": list(builtin_specs())}, {"type": "string"}],
+        }
+    }
+    for slot, kind in SINGLE.items():
+        properties[slot] = {"$ref": f"#/$defs/{kind}"}
+    properties["parser"] = {"anyOf": [properties["parser"], {"type": "null"}]}
+    for slot, kind in LISTS.items():
+        item = {"$ref": f"#/$defs/{kind}", "if": {"type": "object"}, "then": {"required": ["name"]}}
+        properties[slot] = {"type": ["array", "null"], "items": item}
+    properties["labels"] = {
+        "description": "Each old label's new name, or null to drop it. `*` is every other label.",
+        "type": "object",
+        "additionalProperties": {"type": ["string", "null"]},
+    }
+    properties["training"] = TrainingOptions.model_json_schema()
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "nerloom spec",
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": False,
+        "$defs": definitions,
+    }
+
+
+def option_rows(options: type[Options]) -> list[list[str]]:
+    """Each option's name, values, default and help."""
+    schema = options.model_json_schema()
+    return [
+        [
+            name,
+            _values(option, schema),
+            json.dumps(option["default"]) if "default" in option else "required",
+            " ".join(option.get("description", "").split()),
+        ]
+        for name, option in schema["properties"].items()
+    ]
+
+
+def markdown(registry: Registry) -> str:
+    lines = ["# Components\n", "The output of `nerloom plugins --markdown`.\n"]
+    for kind in KINDS:
+        lines += [f"## {kind.title()}s\n"] * bool(entries := registry.entries(kind))
+        for component, distribution in entries:
+            notes = [component.help, *["It needs a parser."] * component.needs_parse]
+            notes += [f"It needs `{distribution}[{component.extra}]`."] * bool(component.extra)
+            lines += [f"### `{component.name}`\n", " ".join(notes) + "\n"]
+            lines += _markdown_table(component.options)
+    lines += ["## Training\n", f"{TrainingOptions.__doc__}\n", *_markdown_table(TrainingOptions)]
+    return "\n".join(lines)
+
+
+def _markdown_table(options: type[Options]) -> Iterator[str]:
+    if rows := option_rows(options):
+        yield "| Option | Values | Default | Meaning |\n|---|---|---|---|"
+        for name, values, default, meaning in rows:
+            cells = (
+                cell.replace("|", r"\|") for cell in (f"`{name}`", values, f"`{default}`", meaning)
+            )
+            yield f"| {' | '.join(cells)} |"
+        yield ""
+
+
+def _kind_schema(kind: Kind, registry: Registry, definitions: Schema) -> Schema:
+    names, conditions = [], []
+    for component, _ in registry.entries(kind):
+        prefix = f"{kind}.{component.name}."
+        options = component.options.model_json_schema(ref_template=f"#/$defs/{prefix}{{model}}")
+        definitions |= {prefix + name: part for name, part in options.pop("$defs", {}).items()}
+        options.pop("required", None)  # the spec that this one extends may give them
+        options["properties"] = {"name": {"const": component.name}} | options["properties"]
+        names.append({"const": component.name, "description": component.help})
+        named = {"properties": {"name": {"const": component.name}}, "required": ["name"]}
+        conditions.append({"if": named, "then": options})
+    name: Schema = {"anyOf": names} if names else {"not": {}}
+    mapping = {"type": "object", "properties": {"name": name}, "allOf": conditions or [{}]}
+    return {"anyOf": [name, mapping]}
+
+
+def _values(option: Schema, root: Schema) -> str:
+    if "$ref" in option:
+        option = root["$defs"][option["$ref"].rpartition("/")[2]]
+    if "anyOf" in option:
+        return " or ".join(_values(choice, root) for choice in option["anyOf"])
+    if "enum" in option:
+        return ", ".join(map(str, option["enum"]))
+    if option.get("type") == "array" and "items" in option:
+        return f"list of {_values(option['items'], root)}"
+    bounds = (f"{sign} {option[key]}" for key, sign in _BOUNDS.items() if key in option)
+    return f"{option.get('format', option.get('type', 'any'))} {', '.join(bounds)}".strip()

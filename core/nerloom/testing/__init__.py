@@ -1,0 +1,66 @@
+"""Checks that a component keeps the contract of its kind, for a plugin's own tests."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from nerloom.contracts.component import Kind
+from nerloom.registry import Registry
+from nerloom.testing import formats, parts, stages
+from nerloom.testing.subject import Subject
+
+__all__ = ["check_component"]
+
+_WHOLE_MODEL = {"saving": parts.saving, "extremes": parts.extremes}
+_STAGE = {
+    "shapes": stages.shapes,
+    "masks": stages.masks,
+    "gradients": stages.gradients,
+    "batching": stages.batching,
+    "learning": stages.learning,
+    **_WHOLE_MODEL,
+}
+_CHECKS = {
+    "encoder": {name: check for name, check in _STAGE.items() if name != "masks"},
+    "mixer": _STAGE,
+    "decoder": _STAGE,
+    "segmenter": {"shapes": parts.segments, **_WHOLE_MODEL},
+    "parser": {"batching": parts.parses, **_WHOLE_MODEL},
+    "refiner": {"shapes": parts.refinements, **_WHOLE_MODEL},
+    "logger": {"observing": parts.observing},
+    "format": {"reading": formats.reading, "writing": formats.writing},
+}
+
+
+def check_component(
+    kind: Kind,
+    name: str,
+    options: Mapping[str, Any] | None = None,
+    *,
+    training: Mapping[str, Any] | None = None,
+    sample: str | PathLike[str] | None = None,
+    registry: Registry | None = None,
+) -> None:
+    """Run every check for the kind, and raise AssertionError naming each one that fails.
+
+    `training` overrides how the tiny corpus is learned. `sample` is a file for a format to read.
+    """
+    failures: dict[str, Exception] = {}
+    with TemporaryDirectory() as folder:
+        subject = Subject(
+            kind, name, options or {}, training or {}, sample, registry or Registry(), Path(folder)
+        )
+        for title, check in _CHECKS[kind].items():
+            try:
+                check(subject)
+            except Exception as error:
+                failures[title] = error
+    if failures:
+        lines = (
+            f"{title}: {error if isinstance(error, AssertionError) else repr(error)}"
+            for title, error in failures.items()
+        )
+        message = "\n  ".join([f"the {kind} {name!r} fails these checks:", *lines])
+        raise AssertionError(message) from next(iter(failures.values()))

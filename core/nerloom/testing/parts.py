@@ -1,0 +1,67 @@
+"""The checks that run a component inside a trained model."""
+
+import math
+import shutil
+from itertools import pairwise
+
+from nerloom.documents.document import Document
+from nerloom.documents.sentence import Sentence
+from nerloom.model.folder import load
+from nerloom.model.parsing import with_parses
+from nerloom.testing.corpus import EXTREMES, tiny_corpus
+from nerloom.testing.subject import Subject, mentions, require, require_sound
+
+
+def saving(subject: Subject) -> None:
+    texts = [document.text for document in tiny_corpus()]
+    before = subject.model.tag(texts)
+    moved = shutil.move(subject.folder / "model", subject.folder / "moved")
+    after = load(moved, device="cpu", registry=subject.registry).tag(texts)
+    scores = ([e.score or 0 for d in side for e in d.entities] for side in (before, after))
+    require(
+        mentions(before) == mentions(after)
+        and all(math.isclose(*pair, rel_tol=1e-6) for pair in zip(*scores, strict=True)),
+        "the loaded model tags differently. Keep state in parameters, buffers, `fit` or `save`",
+    )
+
+
+def extremes(subject: Subject) -> None:
+    for text in EXTREMES:
+        tagged = subject.model.tag(text)
+        require_sound(tagged)
+        require(text.strip() or not tagged.entities, "it finds entities in an empty text")
+
+
+def segments(subject: Subject) -> None:
+    for text in ["Gout is rare.  It hurts!\r\n\r\nTake 0.5\xa0mg\tof \u03b2-x.", *EXTREMES]:
+        sentences = subject.model._pipeline.segmenter.segment(text)
+        words = [word for sentence in sentences for word in sentence]
+        edges = [0, *(edge for word in words for edge in word), len(text)]
+        require(all(sentences) and all(a < b for a, b in words), "a word or sentence is empty")
+        require(all(a <= b for a, b in pairwise(edges)), "words must be in order, inside the text")
+        gaps = "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        require(not any(map(str.isalnum, gaps)), f"it leaves out {gaps.strip()!r:.60}")
+
+
+def parses(subject: Subject) -> None:
+    parser = subject.model._pipeline.parser
+    sentences = [Sentence(document.text.split()) for document in tiny_corpus()[:5]]
+    together = with_parses(sentences, parser, cache=False)
+    alone = [with_parses([sentence], parser, cache=False)[0] for sentence in sentences]
+    require(together == alone, "a sentence's parse depends on the others beside it")
+
+
+def refinements(subject: Subject) -> None:
+    (refiner,) = subject.model._pipeline.refiners
+    for document in [*tiny_corpus(), *(Document("extreme", text) for text in EXTREMES)]:
+        refined = refiner.refine(document)
+        same = (refined.id, refined.text) == (document.id, document.text)
+        require(same, "it changes a document's id or text")
+        require_sound(refined)
+
+
+def observing(subject: Subject) -> None:
+    factory = subject.entry.load()
+    marked = (hasattr(getattr(factory, name), "nerloom_impl") for name in dir(factory))
+    require(any(marked), "it has no method marked @hookimpl")
+    require(subject.model.training["finished"], "the run did not finish")

@@ -1,0 +1,116 @@
+"""The checks of encoders, mixers and decoders."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from nerloom.documents.alignment import align
+from nerloom.documents.sentence import Sentence
+from nerloom.model.assembly import Assembly
+from nerloom.model.network import Batch, Example, Network
+from nerloom.model.parsing import with_parses
+from nerloom.model.stretches import MAX_WORDS
+from nerloom.specs.spec import load_spec
+from nerloom.testing.corpus import tiny_corpus
+from nerloom.testing.subject import Subject, require
+
+LABELS = ["Chemical", "Disease"]
+LEARNED = 0.9
+
+
+def shapes(subject: Subject) -> None:
+    network, examples = _untrained(subject, [["gout"], ["the"] * MAX_WORDS])
+    for group in (examples[:5], examples[-2:-1], examples[-1:]):
+        batch = network.collate(group)
+        output = _output(network, batch, subject)
+        require(output.isfinite().all(), "its output is not finite")
+        stage = network.stages[-2]
+        expected = () if subject.kind == "decoder" else (*batch.piece_mask.shape, stage.width)
+        require(output.shape == expected, f"expected the shape {expected}; got {(*output.shape,)}")
+        for example, spans in zip(group, network.predict(group, 10_000), strict=True):
+            for span in spans:
+                fits = 0 <= span.start < span.end <= len(example.first_pieces)
+                require(fits, f"{span} is outside its sentence")
+                require(span.label in LABELS, f"{span} has a label that is not in setup.labels")
+                require(0 <= span.score <= 1, f"{span} has a score outside 0 to 1")
+
+
+def masks(subject: Subject) -> None:
+    network, examples = _untrained(subject)
+    batch = network.collate(examples[:5])
+    outputs = [_output(network, batch, subject, padding) for padding in (0.0, 7.0)]
+    if subject.kind != "decoder":
+        outputs = [output[batch.piece_mask] for output in outputs]
+    require(_close(*outputs), "the states at padded positions change its result")
+
+
+def gradients(subject: Subject) -> None:
+    network, examples = _untrained(subject)
+    weights = {name: w for name, w in network.named_parameters() if w.requires_grad}
+    optimizer, reached = torch.optim.Adam(weights.values()), set()
+    # Several steps, since a layer that starts at zero hides those before it at first.
+    for _ in range(3):
+        optimizer.zero_grad()
+        network.train()(network.collate(examples)).backward()
+        for name, weight in weights.items():
+            # Some biases, such as that of attention's keys, have a gradient of exactly zero.
+            if weight.grad is not None and (weight.ndim < 2 or weight.grad.any()):
+                require(weight.grad.isfinite().all(), f"the gradient of {name} is not finite")
+                reached.add(name)
+        optimizer.step()
+    unreached = sorted(weights.keys() - reached)
+    require(not unreached, f"no gradient reaches {', '.join(unreached)}")
+
+
+def batching(subject: Subject) -> None:
+    network, examples = _untrained(subject)
+    group = examples[:5]
+    together = _output(network, batch := network.collate(group), subject)
+    alone = [_output(network, network.collate([example]), subject) for example in group]
+    if subject.kind == "decoder":
+        require(_close(together, torch.stack(alone).sum()), "the loss is not its sentences' sum")
+    else:
+        joined = torch.cat([states[0] for states in alone])
+        require(_close(together[batch.piece_mask], joined), "states depend on the batch")
+    found = [[[span[:3] for span in row] for row in network.predict(group, n)] for n in (1, 10_000)]
+    require(found[0] == found[1], "spans depend on the batch")
+
+
+def learning(subject: Subject) -> None:
+    f1 = subject.model.training["dev"]["f1"]
+    advice = "If it only needs longer or another rate, pass training={...}"
+    require(f1 >= LEARNED, f"it reaches F1 {f1:.2f} on its own training sentences. {advice}")
+
+
+def _untrained(
+    subject: Subject, more: Sequence[Sequence[str]] = ()
+) -> tuple[Network, list[Example]]:
+    torch.manual_seed(0)
+    spec, assembly = load_spec(subject.spec, subject.registry), Assembly(LABELS)
+    sentences = [
+        Sentence(d.text.split(), spans=sorted(align(d, d.sentences or ()).spans[0]))
+        for d in tiny_corpus()
+    ]
+    parser = spec.parser.build() if spec.parser else None
+    parsed = with_parses([*sentences, *map(Sentence, more)], parser, cache=False)
+    network = assembly.network(spec, parsed[: len(sentences)]).eval()
+    fit = network.decoder.expressible
+    return network, [network.prepare(replace(s, spans=fit(s.spans))) for s in parsed]
+
+
+@torch.no_grad()
+def _output(network: Network, batch: Batch, subject: Subject, padding: float = 0.0) -> Tensor:
+    """The states of an encoder or mixer, or a decoder's loss. The host's pieces are words."""
+    mask, inputs = batch.piece_mask, batch.inputs
+    states = network.encoder(mask, inputs[0])
+    if subject.kind == "encoder":
+        return states
+    noise = padding * torch.randn_like(states)
+    output = network.stages[1](states.where(mask.unsqueeze(-1), noise), mask, inputs[1])
+    return network.decoder.loss(output, mask, inputs[1]) if subject.kind == "decoder" else output
+
+
+def _close(first: Tensor, second: Tensor) -> bool:
+    return torch.allclose(first, second, rtol=1e-4, atol=1e-4)
