@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from nerloom.cli import components, data, models
+from nerloom.cli import components, data, models, studies
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, log
 
@@ -25,8 +25,11 @@ for command in (
     data.score,
     data.inspect,
     data.convert,
+    studies.compare,
     components.check,
     components.plugins,
+    components.schema,
+    components.new_plugin,
 ):
     app.command()(command)
 

@@ -31,7 +31,8 @@ def pad(rows: Sequence[ArrayLike]) -> Tensor:
     dtype = max(arrays, key=np.size).dtype
     padded = np.zeros((len(arrays), *shape), np.float32 if dtype.kind == "f" else dtype)
     for index, array in enumerate(arrays):
-        padded[index, *map(slice, array.shape)] = array
+        corner: Any = (index, *map(slice, array.shape))
+        padded[corner] = array
     return torch.from_numpy(padded)
 
 

@@ -8,13 +8,19 @@ from nerloom.documents.sentence import Span
 
 Scheme = Literal["bio", "bioes", "bilou", "iob1", "io"]
 
-_FIRST_LAST_ONLY = {"bio": "BIB", "bioes": "BES", "bilou": "BLU", "iob1": "III", "io": "III"}
+_FIRST_LAST_ONLY = {
+    "bio": "B I B",
+    "bioes": "B E S",
+    "bilou": "B L U",
+    "iob1": "I I I",
+    "io": "I I I",
+}
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
 
 def spans_to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "bio") -> list[str]:
     """One tag per word, for spans that do not overlap."""
-    first, last, only = _FIRST_LAST_ONLY[scheme]
+    first, last, only = _FIRST_LAST_ONLY[scheme].split()
     tags = ["O"] * length
     for start, end, label, _ in sorted(spans):
         prefixes = [only] if end - start == 1 else [first, *"I" * (end - start - 2), last]

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from filelock import FileLock
+
 from nerloom.contracts.parts import Parser
 from nerloom.documents.sentence import Parse, Sentence
 from nerloom.errors import NerloomError, log
@@ -48,8 +50,12 @@ def _cached(parser: Parser, sentences: Sequence[Words]) -> list[Parse]:
     path = cache_folder() / "parses.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     found: dict[bytes, Parse] = {}
+    # Runs that start together wait for the first one's parses, rather than each making its own.
+    turn = FileLock(
+        path.with_name(f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}.lock")
+    )
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as database:
+        with turn, closing(sqlite3.connect(path, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, parse TEXT)")
             for key in keys:
                 for (stored,) in database.execute("SELECT parse FROM parses WHERE key = ?", [key]):

@@ -18,7 +18,6 @@ Overrides = Mapping[str, Any] | Iterable[str]
 
 SINGLE: dict[str, Kind] = {kind: kind for kind in ("segmenter", "parser", "encoder", "decoder")}
 LISTS: dict[str, Kind] = {"mixers": "mixer", "refiners": "refiner", "loggers": "logger"}
-MAX_BYTES = 1_000_000
 
 _HERE = Path(__file__).parent
 
@@ -35,18 +34,14 @@ class Draft:
     faults: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, spec: SpecLike, overrides: Overrides = ()) -> "Draft":
+    def of(cls, spec: SpecLike, overrides: Overrides = (), folder: Path = Path()) -> "Draft":
+        """`folder` is where the spec, or what a mapping extends, is looked for."""
         draft = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
         if isinstance(spec, Mapping):
-            draft._lay(copy.deepcopy(dict(spec)), {}, Path(), ())
+            draft._lay(copy.deepcopy(dict(spec)), {}, folder, ())
         else:
-            draft._lay_file(_locate(str(spec), Path()), ())
-        if isinstance(overrides, Mapping):
-            for path, value in overrides.items():
-                draft._set(path, copy.deepcopy(value))
-        else:
-            for setting in overrides:
-                draft._set(*parse_setting(setting, "--set"))
+            draft._lay_file(_locate(str(spec), folder), ())
+        draft.override(overrides)
         return draft
 
     @classmethod
@@ -55,6 +50,14 @@ class Draft:
         draft._lay_file(_HERE / "defaults.yaml", ())
         draft.places.clear()
         return draft
+
+    def override(self, overrides: Overrides, place: str = "--set") -> None:
+        if isinstance(overrides, Mapping):
+            for path, value in overrides.items():
+                self._set(path, copy.deepcopy(value), place)
+        else:
+            for setting in overrides:
+                self._set(*parse_setting(setting, place), place)
 
     def name_at(self, slot: str) -> Any:
         """The name of the component in a slot, such as `mixers.1`, if there is one."""
@@ -73,18 +76,7 @@ class Draft:
     def _lay_file(self, path: Path, below: tuple[Path, ...]) -> None:
         if path.resolve() in below:
             raise NerloomError(f"{path}: `extends` goes round in a circle.")
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise NerloomError(f"{path}: a spec may be at most {MAX_BYTES:,} bytes.")
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise NerloomError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-        name = path.stem if path.is_relative_to(_HERE) else str(path)
-        values, places = yaml.parse(text, name)
-        if not isinstance(values, dict):
-            raise NerloomError(f"{path}:1: a spec is a mapping, such as `extends: NAME`.")
+        values, places = yaml.read(path, path.stem if path.is_relative_to(_HERE) else str(path))
         self._lay(values, places, path.parent, (*below, path.resolve()))
 
     def _lay(
@@ -101,16 +93,16 @@ class Draft:
             self.values[slot] = _merge(self.values.get(slot), _spell_out((slot,), value))
         self.places.update(places)
 
-    def _set(self, path: str, value: Any) -> None:
+    def _set(self, path: str, value: Any, place: str) -> None:
         key: Key = tuple(int(part) if part.isdecimal() else part for part in path.split("."))
         if key[-1] == "name" and _is_component(key[:-1]):
             key = key[:-1]
-        self.places = {k: place for k, place in self.places.items() if k[: len(key)] != key}
-        self.places[key] = "--set"
+        self.places = {k: old for k, old in self.places.items() if k[: len(key)] != key}
+        self.places[key] = place
         holder: Any = self.values
         for depth, part in enumerate(key, 1):
             if isinstance(holder, list) and part in range(len(holder)):
-                old = holder[part]
+                old = holder[int(part)]
             elif isinstance(holder, dict):
                 old = holder.get(part)
             else:
@@ -125,7 +117,7 @@ class Draft:
                 holder[part] = _merge(old, _spell_out(key, value))
             elif old is None:
                 holder[part] = {}
-                self.places[key[:depth]] = "--set"
+                self.places[key[:depth]] = place
             holder = holder[part]
 
 

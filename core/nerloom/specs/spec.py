@@ -60,6 +60,12 @@ class Spec:
         rest = {"labels": dict(self.labels), "training": self.training.model_dump(mode="json")}
         return single | lists | rest
 
+    def essence(self) -> dict[str, Any]:
+        """All of the spec that bears on the trained model."""
+        values = self.as_dict()
+        del values["loggers"], values["training"]["checkpoint_minutes"]
+        return values
+
 
 def load_spec(spec: SpecLike, registry: Registry, overrides: Overrides = ()) -> Spec:
     return validate(Draft.of(spec, overrides), registry)

@@ -1,8 +1,10 @@
 """YAML as plain values, with the line that each came from."""
 
+from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from nerloom.errors import NerloomError
@@ -10,8 +12,24 @@ from nerloom.errors import NerloomError
 Key = tuple[str | int, ...]
 """The path to a value, such as ("mixers", 1, "layers")."""
 
+MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 30
+
+
+def read(path: Path, name: str) -> tuple[dict[str, Any], dict[Key, str]]:
+    """`parse` for a file that holds a mapping."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise NerloomError(f"{path}: a spec or study may be at most {MAX_BYTES:,} bytes.")
+    try:
+        values, places = parse(content.decode("utf-8-sig"), name)
+    except UnicodeDecodeError:
+        raise NerloomError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(values, dict):
+        raise NerloomError(f"{path}:1: expected lines of `key: value`.")
+    return values, places
 
 
 def parse(text: str, name: str) -> tuple[Any, dict[Key, str]]:

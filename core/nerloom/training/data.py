@@ -66,6 +66,14 @@ class TrainingData:
         own = labels_in(d for documents in self.corpora[name].values() for d in documents)
         return None if not self.corpora[name]["train"] or own >= set(self.labels) else own
 
+    def first(self, limit: int | None) -> "TrainingData":
+        """A slice: so many documents of each split."""
+        corpora = {
+            name: {split: documents[:limit] for split, documents in splits.items()}
+            for name, splits in self.corpora.items()
+        }
+        return TrainingData(corpora, self.train_on_dev)
+
     def hashes(self) -> dict[str, dict[str, str]]:
         return {
             name: {split: data_hash(documents) for split, documents in splits.items() if documents}

@@ -47,7 +47,7 @@ class Job:
         if workspace.finished():
             log.info(f"{workspace.path} has finished training already")
             return folder.load(workspace.path, device=self.device, registry=self.registry)
-        observers = self.registry.observers(choice.build() for choice in self.spec.loggers)
+        observers = self.registry.observers([choice.build() for choice in self.spec.loggers])
         with accelerator.main_process_first():  # the others then find downloads and parses cached
             pipeline, examples = self._assemble()
         learner = Learner(pipeline.network, examples, self.spec.training, accelerator)
@@ -69,10 +69,8 @@ class Job:
 
     def _identity(self) -> dict[str, Any]:
         """All that must be the same for a resumed run to end where an unbroken one would."""
-        spec = self.spec.as_dict()
-        del spec["loggers"], spec["training"]["checkpoint_minutes"]
         processes = self.accelerator.num_processes
-        return spec | {"data": list(self.hashes.values()), "processes": processes}
+        return self.spec.essence() | {"data": list(self.hashes.values()), "processes": processes}
 
     def _assemble(self) -> tuple[Pipeline, list[Example]]:
         spec, assembly, documents = self.spec, self.assembly, self.data.train

@@ -74,7 +74,9 @@ def _document(lines: list[Line], source: Source) -> Iterator[Document]:
             expected = f"a mention or relation of the document {name!r}, with tabs between columns"
             source.invalid(number, f"expected {expected}; got {line!r:.80}.")
         elif len(numbers) == 2 and 0 <= numbers[0] < numbers[1] and len(cells) > 3 and cells[3]:
-            entities.append(source.verified(_entity(*numbers, cells[2:]), text, number))
+            entities.append(
+                source.verified(_entity(numbers[0], numbers[1], cells[2:]), text, number)
+            )
         elif _is_relation(cells, text):
             kept.setdefault("relations", []).append(cells)
         else:

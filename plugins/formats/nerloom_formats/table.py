@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from nerloom.api import Document, Format, Match, NerloomError, Source, Target
 from nerloom_formats import JsonlOptions
 from nerloom_formats.records import entity_record, explain, to_document
+from nerloom_formats.tagged import PREFIXED
 
 ENTITIES = "entities"
 TEXT_HEADINGS = ("text", "abstract", "sentence", "note", "body")
@@ -30,6 +31,8 @@ class Csv(Format):
     @classmethod
     def match(cls, source: Source) -> Match:
         found = _find_heading(source, TEXT_HEADINGS)
+        if found and any(map(PREFIXED.fullmatch, found[2])):
+            found = None  # just the word "text" with its tag
         if source.suffix in cls.suffixes:
             ours = found and ENTITIES in found[2]
             return Match.CERTAIN if ours else Match.LIKELY if found else Match.POSSIBLE
@@ -78,7 +81,7 @@ class Csv(Format):
                 break
             if line.strip(f'{delimiter}" \r\n') and not line.startswith("sep="):
                 source.warn(number, "this line is above the heading, and is not read.")
-        quoting = csv.QUOTE_MINIMAL if self.options.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.options.quotes else csv.QUOTE_NONE
         texts = (line for _, line in lines)
         table = csv.reader(texts, delimiter=delimiter, quoting=quoting, strict=True)
         while True:

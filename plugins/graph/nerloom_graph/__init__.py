@@ -1,7 +1,7 @@
 """Mixers: states to states, with or without a parse."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -38,6 +38,9 @@ class GATOptions(Options):
     """Normalise after each layer."""
     dropout: float = Field(0.0, ge=0, lt=1)
     """On the attention coefficients."""
+    graph: Literal["parse", "chain", "random", "self"] = "parse"
+    """The others are controls with the same weights and no syntax: each word joined to the next,
+    a random tree, and self loops alone."""
 
 
 class AttentionOptions(Options):

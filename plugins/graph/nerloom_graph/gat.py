@@ -13,6 +13,7 @@ from torch_geometric.nn import GATConv, GATv2Conv
 
 from nerloom.api import Features, Inputs, Mixer, Sentence, Setup
 from nerloom_graph import GATOptions
+from nerloom_graph.controls import graph_heads
 
 
 class GAT(Mixer):
@@ -23,7 +24,7 @@ class GAT(Mixer):
         self.layers = nn.ModuleList(Layer(width, options) for width in widths)
 
     def prepare(self, sentence: Sentence) -> Features:
-        return {"heads": sentence.piece_parse().heads}
+        return {"heads": graph_heads(sentence, self.options.graph)}
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         nodes, edges = states[mask], undirected_edges(inputs["heads"], mask)

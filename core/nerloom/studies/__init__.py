@@ -1,0 +1,1 @@
+"""Studies: specs x corpora x seeds, run, compared and reported."""

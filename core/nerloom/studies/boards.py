@@ -1,0 +1,114 @@
+"""Sorts every output onto a board. Systems share one only if their protocol is the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nerloom.data.reading import Reader
+from nerloom.documents.document import Document
+from nerloom.documents.labels import labels_in, name_untyped, relabel
+from nerloom.errors import log
+from nerloom.scoring.pairing import pair
+from nerloom.scoring.scores import data_hash
+from nerloom.specs.spec import default_segmenter
+from nerloom.studies.grid import Grid
+from nerloom.studies.measures import Gold, Output, names_in, output_of
+from nerloom.studies.runs import Run
+
+COSTS = ("parameters", "training_seconds", "words_per_second", "peak_memory")
+
+
+@dataclass
+class System:
+    name: str
+    levels: Mapping[str, str] | None
+    """Its place in the grid; None for another tool."""
+    outputs: list[Output] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass
+class Board:
+    corpus: str
+    protocol: dict[str, Any]
+    gold: Gold
+    training: Sequence[Document]
+    """The corpus's own, from which the dictionary is made."""
+    systems: dict[str, System] = field(default_factory=dict)
+
+    def add(
+        self, name: str, levels: Mapping[str, str] | None, output: Output, record: dict[str, Any]
+    ) -> None:
+        system = self.systems.setdefault(name, System(name, levels))
+        system.outputs.append(output)
+        system.records.append(record)
+
+
+class Boards:
+    def __init__(
+        self, grid: Grid, planned: Sequence[Run], reader: Reader, limit: int | None
+    ) -> None:
+        """Reads other tools' predictions at once, so that a fault shows before anything trains."""
+        self.grid, self.limit = grid, limit
+        self.segmenter = default_segmenter(reader.registry).build()
+        self.boards: dict[tuple[str, str, bool], Board] = {}
+        self.records: list[dict[str, Any]] = []
+        self.specs: dict[str, dict[str, Any]] = {}
+        for row in grid.study.predictions:
+            run = next((run for run in planned if row.corpus in run.data.corpora), None)
+            if run is None or limit:
+                log.warning(f"the predictions {row.name!r} are for data that is not run whole.")
+                continue
+            board = self._board(run, row.corpus, row.trained_on_dev)
+            gold = board.gold.documents
+            for file in row.files:
+                found = [
+                    relabel(d, run.cell.spec.labels) for d in reader.read(grid.path.parent / file)
+                ]
+                output = output_of(pair(gold, name_untyped(found, labels_in(gold))))
+                board.add(
+                    row.name, None, output, board.gold.measure(output, names_in(board.training))
+                )
+
+    def add(self, run: Run, failure: str | None) -> None:
+        cell, result = run.cell, run.result()
+        self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.essence()
+        # One corpus may be scored after training on several sets of data.
+        uses = [corpus for data in self.grid.study.data for corpus in data.corpora]
+        for number, corpus in enumerate(cell.data.corpora):
+            record = {
+                "spec": cell.name,
+                "data": cell.data.title,
+                "corpus": corpus,
+                "seed": run.seed,
+            }
+            record["key"] = run.folder.name
+            if result is None:
+                self.records.append(record | {"f1": None, "error": failure})
+                continue
+            board = self._board(run, corpus, run.data.train_on_dev)
+            output = [
+                {(tuple(map(tuple, ranges)), label) for ranges, label in found}
+                for found in result["predictions"][number]
+            ]
+            record |= board.gold.measure(output, names_in(run.data.train))
+            record |= {key: result[key] for key in (*COSTS, "dev_f1", "hardware", "versions")}
+            self.records.append(record | {"protocol": board.protocol})
+            name, levels = cell.name, dict(cell.levels)
+            if uses.count(corpus) > 1:
+                name, levels["data"] = f"{name}, data={cell.data.title}", cell.data.title
+            board.add(name, levels, output, record)
+
+    def _board(self, run: Run, corpus: str, on_dev: bool) -> Board:
+        splits, split = run.data.corpora[corpus], self.grid.study.split
+        key = (corpus, data_hash(splits[split]), on_dev)
+        protocol = {
+            "split": split,
+            "data_sha256": key[1],
+            "matching": "conlleval",
+            "trained_on_dev": on_dev,
+            "labels": sorted(labels_in(splits[split])),
+        }
+        training = splits["train"] + splits["dev"] * on_dev
+        board = Board(corpus, protocol, Gold(splits[split], self.segmenter), training)
+        return self.boards.setdefault(key, board)

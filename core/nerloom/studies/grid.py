@@ -1,0 +1,139 @@
+"""From a study file to its cells, each of them validated."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nerloom.data.catalogue import catalogue
+from nerloom.data.corpora import SAMPLE, Corpus
+from nerloom.errors import NerloomError
+from nerloom.registry import Registry
+from nerloom.specs.layers import Draft
+from nerloom.specs.spec import Spec, validate
+from nerloom.studies.study import Data, Settings, Study, read_study
+
+MAX_CELLS = 10_000
+
+
+class Level(NamedTuple):
+    """One choice on one axis of the grid."""
+
+    axis: str
+    label: str
+    value: Any
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A spec on some data. It is run once for each seed."""
+
+    name: str
+    levels: Mapping[str, str]
+    data: Data
+    spec: Spec
+
+    def seeded(self, seed: int) -> Spec:
+        return replace(self.spec, training=self.spec.training.model_copy(update={"seed": seed}))
+
+
+@dataclass(frozen=True)
+class Grid:
+    path: Path
+    study: Study
+    cells: Sequence[Cell]
+    left_out: Sequence[dict[str, str]]
+
+    def locate(self, corpus: str) -> str:
+        """A corpus's name, or else its folder, which is relative to the study file."""
+        if corpus == SAMPLE or corpus in catalogue():
+            return corpus
+        beside = self.path.parent / corpus
+        return str(beside.resolve()) if beside.exists() else corpus
+
+
+def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: Registry) -> Grid:
+    study, places = read_study(path)
+    axes = [_spec_levels(study)]
+    for axis, values in study.vary.items():
+        axes.append(list(_levels(axis, values, places[("vary", axis)])))
+    cells, left_out = [], []
+    for count, (data, (base, *varied)) in enumerate(_product(study.data, axes)):
+        if count >= MAX_CELLS:
+            raise NerloomError(f"{path}: a study may have at most {MAX_CELLS:,} cells.")
+        named = [base] * (len(axes[0]) > 1 or not varied) + varied
+        name = ", ".join(
+            level.label if level is base else f"{level.axis}={level.label}" for level in named
+        )
+        if only and only not in f"{name} on {data.title}":
+            continue
+        draft = Draft.of(base.value, folder=path.parent)
+        draft.override(study.set, places.get(("set",), str(path)))
+        draft.override(data.set, places[("data",)])
+        for level in varied:
+            draft.override(level.value, level.place)
+        draft.override(overrides)
+        try:
+            spec = validate(draft, registry)
+            if study.split == "dev" and spec.training.train_on_dev:
+                raise NerloomError("it trains on dev, which is the split to score.")
+            cells.append(Cell(name, {level.axis: level.label for level in named}, data, spec))
+        except NerloomError as error:
+            reason = " ".join(draft.faults) or str(error)
+            left_out.append({"spec": name, "data": data.title, "reason": reason})
+    grid = Grid(path, study, cells, left_out)
+    _check(grid, only)
+    return grid
+
+
+def _product(data: list[Data], axes: list[list[Level]]) -> Iterator[tuple[Data, tuple[Level, ...]]]:
+    return ((entry, levels) for entry in data for levels in product(*axes))
+
+
+def _check(grid: Grid, only: str | None) -> None:
+    if not grid.cells:
+        reasons = dict.fromkeys(cell["reason"] for cell in grid.left_out)
+        trouble = "no cell is valid:" if reasons else f"no cell has {only!r} in its name."
+        raise NerloomError("\n  ".join([f"{grid.path}: {trouble}", *reasons]))
+    names = [(cell.name, cell.data.title) for cell in grid.cells]
+    if len(set(names)) < len(names):
+        raise NerloomError(f"{grid.path}: a spec or a value under `vary` is given twice.")
+    corpora = {corpus for data in grid.study.data for corpus in data.corpora}
+    for corpus in corpora:
+        Corpus.find(grid.locate(corpus))
+    for row in grid.study.predictions:
+        if row.corpus not in corpora:
+            raise NerloomError(f"{grid.path}: predictions: {row.corpus!r} is not under `data`.")
+        if any(row.name == name for name, _ in names):
+            raise NerloomError(f"{grid.path}: predictions: a spec has the name {row.name!r} too.")
+
+
+def _spec_levels(study: Study) -> list[Level]:
+    specs = study.specs or [study.base]
+    if isinstance(specs, Mapping):
+        return [Level("spec", name, spec) for name, spec in specs.items()]
+    return [
+        Level("spec", spec if isinstance(spec, str) else f"spec {number}", spec)
+        for number, spec in enumerate(specs, 1)
+    ]
+
+
+def _levels(
+    axis: str, values: list[Any] | dict[str | int, Settings], place: str
+) -> Iterator[Level]:
+    if isinstance(values, Mapping):
+        yield from (Level(axis, str(name), value, place) for name, value in values.items())
+    else:
+        yield from (Level(axis, _label(value), {axis: value}, place) for value in values)
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, list):
+        return "+".join(map(_label, value)) or "none"
+    if isinstance(value, dict):
+        options = " ".join(f"{key}={_label(v)}" for key, v in value.items() if key != "name")
+        return str(value.get("name", "")) + f"({options})" * bool(options)
+    return value if isinstance(value, str) else json.dumps(value, default=str)

@@ -1,0 +1,76 @@
+"""The tables of a report as rows of text, for every format to share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+Json = dict[str, Any]
+Rows = list[list[str]]
+
+DICTIONARY = "floor: training dictionary"
+ALL_O = "floor: every word O"
+
+
+def title(board: Json) -> str:
+    protocol = board["protocol"]
+    dev = "trained on train and dev" if protocol["trained_on_dev"] else "not trained on dev"
+    return f"{board['corpus']}, {protocol['split']} split, {dev}"
+
+
+def scores(board: Json) -> Rows:
+    floors = board["floors"]
+    cells = [
+        *board["cells"],
+        {"name": DICTIONARY, **floors["dictionary"]},
+        {"name": ALL_O, "f1": 0, "token_accuracy": floors["all_o_token_accuracy"]},
+    ]
+    heading = ["system", "F1", "95% interval", "precision", "recall"]
+    return [[*heading, "recall, seen", "recall, unseen", "token accuracy", "seeds"]] + [
+        [
+            cell["name"],
+            _with_spread(cell, "f1"),
+            _interval(cell["interval"], "") if "interval" in cell else "",
+            *(_with_spread(cell, key) for key in ("precision", "recall")),
+            *(_percent(cell.get(key)) for key in ("recall_seen", "recall_unseen")),
+            _percent(cell["token_accuracy"], 2),
+            str(cell.get("seeds", "")),
+        ]
+        for cell in cells
+    ]
+
+
+def costs(board: Json) -> Rows:
+    units = {"parameters": 1, "training_seconds": 1, "words_per_second": 1, "peak_memory": 2**20}
+    return [["system", "parameters", "training, s", "words a second", "peak memory, MiB"]] + [
+        [cell["name"], *(f"{cell[k] / unit:,.0f}" if cell[k] else "" for k, unit in units.items())]
+        for cell in board["cells"]
+        if cell["parameters"]
+    ]
+
+
+def differences(rows: Iterable[Json]) -> Rows:
+    return [["verdict", "difference", "interval"]] + [
+        [
+            (f"{row['axis']}: " if "axis" in row else "") + row["verdict"],
+            f"{100 * row['difference']:+.1f}",
+            _interval(row["interval"], "+"),
+        ]
+        for row in rows
+    ]
+
+
+def published(board: Json) -> Rows:
+    rows = [[f"{r['name']} ({r['protocol']})", f"{r['score']:.2f}"] for r in board["published"]]
+    return [["system and protocol", "published"], *rows]
+
+
+def _percent(share: float | None, digits: int = 1) -> str:
+    return "" if share is None else f"{100 * share:.{digits}f}"
+
+
+def _with_spread(cell: Json, key: str) -> str:
+    spread = cell.get(f"{key}_sd")
+    return _percent(cell.get(key)) + ("" if spread is None else f" ± {_percent(spread)}")
+
+
+def _interval(edges: list[float], sign: str) -> str:
+    return " to ".join(f"{100 * edge:{sign}.1f}" for edge in edges)
