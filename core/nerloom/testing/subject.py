@@ -17,7 +17,7 @@ from nerloom.testing.corpus import tiny_corpus
 from nerloom.training.train import train
 
 _HOSTS: tuple[Kind, ...] = ("segmenter", "parser", "encoder", "decoder")
-_TRAINING = {"epochs": 2, "batch_size": 8, "learning_rate": 1e-2}
+_TRAINING = {"epochs": 2, "batch_size": 8, "learning_rate": 1e-2, "decay": "none"}
 REPEATS = 15
 
 

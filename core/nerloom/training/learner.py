@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
+import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
-from accelerate.utils import set_seed
 
 from nerloom.errors import NerloomError
 from nerloom.model.devices import choose_device
@@ -54,7 +54,10 @@ class Learner:
         accelerator = self.accelerator
         rank, world = accelerator.process_index, accelerator.num_processes
         # Seeding each step lets a resumed run draw the same dropout with no saved random state.
-        set_seed(random.Random(f"{self.options.seed} {number} {rank}").getrandbits(32))
+        _seed(
+            random.Random(f"{self.options.seed} {number} {rank}").getrandbits(32),
+            accelerator.device,
+        )
         self.wrapped.train()
         self.optimizer.zero_grad()
         total = torch.zeros((), device=accelerator.device)
@@ -88,6 +91,15 @@ class Learner:
     def _stateful(self) -> dict[str, Any]:
         scaler = {"scaler": self.accelerator.scaler} if self.accelerator.scaler else {}
         return {"network": self.network, "optimizer": self.optimizer, **scaler}
+
+
+def _seed(seed: int, device: torch.device) -> None:
+    """Unlike `torch.manual_seed`, which stores a traceback on each call for every absent GPU."""
+    random.seed(seed)
+    np.random.seed(seed)
+    torch.default_generator.manual_seed(seed)
+    if device.type != "cpu":
+        torch.get_device_module(device).manual_seed(seed)
 
 
 def _parameter_groups(network: Network, options: TrainingOptions) -> list[dict[str, Any]]:

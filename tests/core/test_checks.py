@@ -1,0 +1,129 @@
+"""Each check of `nerloom.testing` fails on a component that is broken in just that way."""
+
+import re
+from dataclasses import replace
+
+import pytest
+import torch
+
+from nerloom import Registry
+from nerloom.api import Component, Logger
+from nerloom.authoring.starters import starter
+from nerloom.authoring.starters.decoder import StarterDecoder
+from nerloom.authoring.starters.encoder import StarterEncoder
+from nerloom.authoring.starters.format import StarterFormat
+from nerloom.authoring.starters.mixer import StarterMixer
+from nerloom.authoring.starters.parser import StarterParser
+from nerloom.authoring.starters.refiner import StarterRefiner
+from nerloom.authoring.starters.segmenter import StarterSegmenter
+from nerloom.testing import check_component
+
+
+class OverconfidentDecoder(StarterDecoder):
+    def decode(self, scores, mask):
+        return [[span._replace(score=2) for span in row] for row in super().decode(scores, mask)]
+
+
+class TruncatingMixer(StarterMixer):
+    def forward(self, states, mask, inputs):
+        return super().forward(states, mask, inputs)[:, :128]
+
+
+class LeakingMixer(StarterMixer):
+    def forward(self, states, mask, inputs):
+        return states + self.convolution(states.mT).mT.relu()
+
+
+class IdleWeightMixer(StarterMixer):
+    def __init__(self, options, setup):
+        super().__init__(options, setup)
+        self.idle = torch.nn.Linear(2, 2)
+
+
+class DetachingMixer(StarterMixer):
+    def forward(self, states, mask, inputs):
+        return super().forward(states.detach(), mask, inputs)
+
+
+class BatchScaledEncoder(StarterEncoder):
+    def forward(self, mask, inputs):
+        return super().forward(mask, inputs) * (1 + mask.shape[1] / 1000)
+
+
+class ForgetfulEncoder(StarterEncoder):
+    def __init__(self, options, setup):
+        super().__init__(options, setup)
+        self.unsaved = torch.randn(self.width)
+
+    def forward(self, mask, inputs):
+        return super().forward(mask, inputs) + self.unsaved
+
+
+class AsciiEncoder(StarterEncoder):
+    def prepare(self, sentence):
+        "".join(sentence.words).encode("ascii")
+        return super().prepare(sentence)
+
+
+class ShiftedDecoder(StarterDecoder):
+    def prepare(self, sentence):
+        return {"tags": [0, *super().prepare(sentence)["tags"][:-1]]}
+
+
+class ShortSegmenter(StarterSegmenter):
+    def segment(self, text):
+        return super().segment(text[:1000])
+
+
+class EmptyTextSegmenter(StarterSegmenter):
+    def segment(self, text):
+        return super().segment(text) or [[]]
+
+
+class CountingParser(StarterParser):
+    def parse(self, sentences):
+        parses = super().parse(sentences)
+        return [parse._replace(pos=[str(len(sentences))] * len(parse.pos)) for parse in parses]
+
+
+class RenamingRefiner(StarterRefiner):
+    def refine(self, document):
+        return replace(document, id=document.id.upper())
+
+
+class DroppingFormat(StarterFormat):
+    def write(self, documents, target):
+        super().write((replace(d, entities=d.entities[:1]) for d in documents), target)
+
+
+class DeafLogger(Logger):
+    def nerloom_step(self, step):
+        pass
+
+
+BROKEN = {
+    OverconfidentDecoder: {"shapes"},
+    TruncatingMixer: {"shapes", "extremes"},
+    LeakingMixer: {"masks"},
+    IdleWeightMixer: {"gradients"},
+    DetachingMixer: {"gradients"},
+    BatchScaledEncoder: {"batching"},
+    ForgetfulEncoder: {"saving"},
+    AsciiEncoder: {"extremes"},
+    ShiftedDecoder: {"learning"},
+    ShortSegmenter: {"shapes"},
+    EmptyTextSegmenter: {"shapes", "extremes"},
+    CountingParser: {"batching"},
+    RenamingRefiner: {"shapes"},
+    DroppingFormat: {"writing"},
+    DeafLogger: {"observing"},
+}
+
+
+@pytest.mark.parametrize("factory", BROKEN)
+def test_a_fault_fails_its_own_check_and_no_other(factory):
+    kind, registry = re.findall("[A-Z][a-z]+", factory.__name__)[-1].lower(), Registry()
+    registry.add(Component(kind, "broken", factory, starter(kind).options))
+    with pytest.raises(AssertionError) as failure:
+        check_component(kind, "broken", registry=registry)
+    assert set(re.findall(r"\n  (\w+): ", str(failure.value))) == BROKEN[factory]

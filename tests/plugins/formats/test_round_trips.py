@@ -1,0 +1,62 @@
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerloom
+from helpers import REGISTRY, found, read
+from nerloom import Document, Entity
+
+TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" \t\r\n\"',;|#<&=.\ufeff\x85"))
+LABELS = st.sampled_from(["X", "gene-family", "é=<b>"])
+
+
+@st.composite
+def documents(draw):
+    text = draw(TEXTS)
+    edges = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted)
+    spans = draw(st.lists(st.tuples(edges, LABELS), max_size=3)) if text else []
+    return Document("d", text, [Entity(*edges, label) for edges, label in spans])
+
+
+def round_trip(written, format):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "out")
+        losses = nerloom.write(written, path, format=format, registry=REGISTRY)
+        return read(path, format=format), losses
+
+
+@pytest.mark.parametrize("format", ["jsonl", "brat", "csv", "tsv", "bioc-json", "bioc", "pubtator"])
+@given(document=documents())
+def test_formats_with_offsets_keep_them_in_any_text(format, document):
+    (back,), losses = round_trip([document], format)
+    assert sorted(found(back)) == sorted(found(document))
+    assert all(entity.text == back.text[entity.start : entity.end] for entity in back.entities)
+    assert len(back.text) == len(document.text)
+    assert back.text == document.text or losses or format == "pubtator"
+    assert not losses or format in ("bioc", "pubtator")
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+@given(document=documents())
+def test_formats_with_tags_keep_or_count_every_mention(format, document):
+    def solid(*documents):
+        return Counter(("".join(e.text.split()), e.label) for d in documents for e in d.entities)
+
+    back, losses = round_trip([document], format)
+    assert "".join("".join(d.text.split()) for d in back) == "".join(document.text.split())
+    assert solid(*back) <= solid(document)
+    lost = sum(count for what, count in losses.items() if "mentions" in what)
+    assert solid(*back).total() + lost == len(document.entities)
+
+
+def test_a_conversion_says_what_it_loses(cli, file):
+    entities = '[[0, 8, "DNA"], [0, 3, "protein"], [9, 11, "part"]]'
+    path = file("a.jsonl", f'{{"text": "p53 gene acts", "entities": {entities}}}')
+    status, out, err = cli("convert", path, "--to", "conll")
+    assert (status, out) == (0, "p53\tB-DNA\ngene\tI-DNA\nacts\tO\n\n")
+    assert "nested, overlapping or repeated mentions: 1 lost" in err
+    assert "starting or ending inside a word: 1 lost" in err

@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import build
+from nerloom.api import Sentence
+from nerloom_parsers import RulesOptions
+from nerloom_parsers.rules import Rules
+
+
+def sentences(text, name="rules", **options):
+    rows = build("segmenter", name, options).segment(text)
+    return [text[words[0][0] : words[-1][1]] for words in rows]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "We grew E. coli overnight.",
+        "Smith et al. found the same.",
+        "It was given i.v. for a week.",
+        "The dose is in Fig. 2 below.",
+        "Each rat had 0.5 mg daily.",
+        "A line that was\nwrapped goes on.",
+    ],
+)
+def test_abbreviations_and_decimals_end_no_sentence(first):
+    assert sentences(f"{first} Then it ended.") == [first, "Then it ended."]
+
+
+def test_blank_lines_and_breaks_beside_long_lines_end_sentences():
+    paragraph = "Rats were fed" + " and fed" * 30 + "."
+    assert sentences("Methods\r\n\r\nRats were fed") == ["Methods", "Rats were fed"]
+    assert sentences(f"Methods\n{paragraph}") == ["Methods", paragraph]
+    assert sentences("Gout\nAsthma", line_breaks=True) == ["Gout", "Asthma"]
+
+
+def test_a_text_of_many_blocks_is_split_as_a_short_one_is():
+    assert sentences("We grew E. coli overnight. " * 2000) == ["We grew E. coli overnight."] * 2000
+
+
+@pytest.mark.parametrize(
+    "training_words",
+    [
+        ["IL", "-", "2", ",", "at", "0", ".", "5", "mg"],
+        ["IL-2", ",", "at", "0.5", "mg"],
+        ["IL-2,", "at", "0.5", "mg"],
+    ],
+)
+def test_words_are_split_as_the_training_data_was(training_words):
+    fitted, text = Rules.fit(RulesOptions(), [Sentence(training_words)]), "IL-2, at 0.5 mg"
+    (words,) = build("segmenter", "rules", fitted=fitted).segment(text)
+    assert [text[start:end] for start, end in words] == training_words
+
+
+def test_spacy_keeps_the_offsets_of_german_contractions():
+    rows = build("segmenter", "spacy", {"model": "blank:de"}).segment("Schmerz im Knie")
+    assert rows == [[(0, 7), (8, 10), (11, 15)]]
+
+
+def test_spacy_takes_a_text_beyond_its_own_limit():
+    sentence = "Der Schmerz " + "x" * 200 + " blieb."
+    assert sentences(f"{sentence} " * 5000, "spacy", model="blank:de") == [sentence] * 5000
+
+
+@pytest.fixture(scope="module", params=["rules", "spacy"])
+def segmenter(request):
+    return build("segmenter", request.param)
+
+
+@given(text=st.text(st.characters(exclude_categories=()) | st.sampled_from(". \n\rA")))
+def test_the_words_are_all_of_any_text_but_its_spaces(segmenter, text):
+    words = [text[start:end] for row in segmenter.segment(text) for start, end in row]
+    assert "".join(words) == "".join(text.split())

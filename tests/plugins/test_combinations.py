@@ -1,0 +1,78 @@
+"""Every encoder x mixer list x decoder, and every parser under the mixers that need one."""
+
+import shutil
+from itertools import product
+
+import pytest
+
+import nerloom
+from helpers import REGISTRY, found
+from nerloom.testing.corpus import tiny_corpus
+
+GAT = {"name": "gat", "layers": 1, "heads": 2, "units": 16, "residual": True}
+ATTENTION = {"name": "attention", "feed_forward": 32}
+MIXERS = {
+    "none": [],
+    "syntax": ["syntax-features"],
+    "gat": [GAT],
+    "attention": [ATTENTION],
+    "syntax+gat": ["syntax-features", GAT],
+    "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
+}
+ENCODERS, DECODERS = ["bigru", "transformer"], ["crf", "softmax", "span"]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
+
+
+def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, folder):
+    source = shutil.copytree(bert, folder / "pretrained")
+    options = (
+        {"model": str(source)} if encoder == "transformer" else {"embedding": 32, "hidden": 16}
+    )
+    spec = {
+        "encoder": {"name": encoder, **options},
+        "parser": parser,
+        "mixers": mixers,
+        "decoder": decoder,
+        "loggers": [],
+        "training": {"epochs": 1, "batch_size": 12, "learning_rate": 0.02, "decay": "none"},
+    }
+    corpus, settings = tiny_corpus(), {"device": device, "registry": REGISTRY}
+    model = nerloom.train(spec, train=corpus * 25, out=folder / "model", **settings)
+
+    batched = model.tag(corpus)
+    assert nerloom.score(corpus, batched).f1 >= 0.9
+    assert [found(model.tag(document)) for document in corpus] == list(map(found, batched))
+
+    shutil.rmtree(source)
+    loaded = nerloom.load(shutil.move(folder / "model", folder / "moved"), **settings)
+    assert loaded.tag(corpus) == batched
+
+
+def test_the_grid_has_every_built_in():
+    def names(kind):
+        return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
+
+    assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
+    assert names("mixer") == ["attention", "gat", "syntax-features"]
+    assert names("parser") == ["conllu", "spacy", "stanza"]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    ("encoder", "mixers", "decoder"), list(product(ENCODERS, MIXERS, DECODERS))
+)
+def test_every_combination(encoder, mixers, decoder, device, bert, treebank, tmp_path):
+    parser = {"name": "conllu", "files": str(treebank)}
+    learns_and_survives_a_move(encoder, parser, MIXERS[mixers], decoder, device, bert, tmp_path)
+
+
+@pytest.mark.parametrize(("encoder", "decoder"), list(product(ENCODERS, DECODERS)))
+def test_combinations_with_stanza(encoder, decoder, bert, stanza_options, tmp_path):
+    parser, mixers = {"name": "stanza", **stanza_options}, MIXERS["syntax+gat+attention"]
+    learns_and_survives_a_move(encoder, parser, mixers, decoder, "cpu", bert, tmp_path)
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+def test_combinations_with_spacy(encoder, bert, spacy_model, tmp_path):
+    parser, mixers = {"name": "spacy", "model": spacy_model}, MIXERS["syntax+gat+attention"]
+    learns_and_survives_a_move(encoder, parser, mixers, "crf", "cpu", bert, tmp_path)

@@ -1,0 +1,22 @@
+import pytest
+
+from helpers import REGISTRY
+from nerloom.testing import check_component
+
+BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]
+SMALL = {"bigru": {"embedding": 32, "hidden": 32}, "gat": {"units": 8, "layers": 1}}
+
+
+@pytest.mark.parametrize(("kind", "name"), BUILT_IN)
+def test_every_built_in_keeps_its_contract(kind, name, request, file):
+    fixture, options = request.getfixturevalue, SMALL.get(name)
+    if name == "transformer":
+        options = {"model": str(fixture("bert"))}
+    elif kind == "parser":
+        options = {
+            "conllu": lambda: {"files": str(fixture("treebank"))},
+            "spacy": lambda: {"model": fixture("spacy_model")},
+            "stanza": lambda: fixture("stanza_options"),
+        }[name]()
+    sample = file("note.txt", "Gout.") if name == "text" else None
+    check_component(kind, name, options, sample=sample, registry=REGISTRY)
