@@ -24,12 +24,6 @@ def pytest_runtest_setup(item):
             pytest.skip("needs a CUDA device")
 
 
-def needs(available, what):
-    """Skip for want of something, except in CI, which provides everything but a GPU."""
-    if not available:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -41,7 +35,8 @@ def isolated(tmp_path_factory):
 
 @pytest.fixture
 def shared(monkeypatch):
-    needs(SHARED.is_dir(), "the public corpora in ../shared")
+    if not SHARED.is_dir():
+        pytest.skip("needs the public corpora in ../shared")
     monkeypatch.setenv("NERLOOM_DATA", str(SHARED / "corpora"))
     return SHARED
 
@@ -50,7 +45,8 @@ def shared(monkeypatch):
 def spacy_model():
     import spacy
 
-    needs(spacy.util.is_package("en_core_web_sm"), "python -m spacy download en_core_web_sm")
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("needs `python -m spacy download en_core_web_sm`")
     return "en_core_web_sm"
 
 

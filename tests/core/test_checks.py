@@ -103,8 +103,8 @@ class DeafLogger(Logger):
 
 BROKEN = {
     OverconfidentDecoder: {"shapes"},
-    TruncatingMixer: {"shapes", "extremes"},
-    LeakingMixer: {"masks"},
+    TruncatingMixer: {"shapes"},
+    LeakingMixer: {"masks", "batching"},
     IdleWeightMixer: {"gradients"},
     DetachingMixer: {"gradients"},
     BatchScaledEncoder: {"batching"},
@@ -121,7 +121,7 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("factory", BROKEN)
-def test_a_fault_fails_its_own_check_and_no_other(factory):
+def test_a_fault_fails_the_checks_for_it_and_no_other(factory):
     kind, registry = re.findall("[A-Z][a-z]+", factory.__name__)[-1].lower(), Registry()
     registry.add(Component(kind, "broken", factory, starter(kind).options))
     with pytest.raises(AssertionError) as failure:

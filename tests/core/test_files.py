@@ -97,3 +97,8 @@ def test_inspect_counts_every_oddity(cli, file, tmp_path):
     assert report["overlap"] == [shared]
     assert "train.jsonl:1: the mention 'gout'" in report["problems"][0]
     assert "corpus test repeats 1 documents" in cli("inspect", tmp_path / "corpus").out
+
+
+@pytest.mark.parametrize("text", ["Gout hurts. " * 1000, "# Gout\n\n# Its causes and cures\n"])
+def test_one_long_line_or_only_headings_is_plain_text(file, text):
+    assert [document.text for document in read(file("a.txt", text))] == [text]

@@ -38,7 +38,8 @@ def test_a_bare_transformer_is_not_wrecked_by_the_rate_for_new_layers():
 
 
 def test_every_fault_is_reported_at_once_with_line_path_and_cure(cli, file):
-    spec = "encoder: bigrew\nmixers:\n  - name: gat\n    layer: 2\ntraining:\n  epochs: -1\ndecodr: crf"
+    spec = "encoder: bigrew\nmixers:\n  - name: gat\n    layer: 2\n"
+    spec += "training:\n  epochs: -1\ndecodr: crf"
     status, out, err = cli("check", file("a.yaml", spec), "--set", "training.sed=1")
     assert (status, out) == (2, "")
     for fault in [

@@ -1,6 +1,5 @@
 import json
 import signal
-import socket
 import subprocess
 import sys
 
@@ -63,22 +62,26 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, spec, tmp_path, how
     assert records(tmp_path / "broken") == records(tmp_path / "whole")
 
 
+# torch's store would listen on every interface. It shares this one instead, which is on loopback.
+LAUNCH_ON_LOOPBACK = """
+import os, socket, sys
+from accelerate.commands.accelerate_cli import main
+from torch.distributed import TCPStore
+
+os.environ["GLOO_SOCKET_IFNAME"] = socket.if_indextoname(1)
+server = socket.create_server(("127.0.0.1", 0))
+host, port = server.getsockname()
+store = TCPStore(host, port, is_master=True, multi_tenant=True, master_listen_fd=server.detach())
+sys.argv[1:1] = ["launch", f"--main_process_ip={host}", f"--main_process_port={port}"]
+main()
+"""
+
+
 def test_two_processes_learn_what_one_does(spec, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    launch = f"launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
-    settings = [part for item in NO_DROPOUT.items() for part in ("--set", "{}={}".format(*item))]
+    launch = [sys.executable, "-c", LAUNCH_ON_LOOPBACK, "--multi_gpu", "--num_processes=2"]
     command = ["train", spec, "--data", "sample", "--device", "cpu", "--out", tmp_path / "two"]
-    out = run(
-        sys.executable,
-        "-m",
-        "accelerate.commands.accelerate_cli",
-        *launch.split(),
-        "-m",
-        "nerloom",
-        *command,
-        *settings,
-    )
+    command += [f"--set={key}={value}" for key, value in NO_DROPOUT.items()]
+    out = run(*launch, "-m", "nerloom", *command, timeout=200)
     train(tmp_path / "one", NO_DROPOUT)
 
     assert json.loads((tmp_path / "two/run.json").read_text())["nerloom_run"]["processes"] == 2

@@ -45,7 +45,7 @@ def test_an_installed_copy_trains_and_tags(source, origin, tmp_path, file):
     file("spec.yaml", json.dumps(TINY_SPEC))
     script = (
         "import nerloom, nerloom_encoders\n"
-        "nerloom.train('spec.yaml', 'sample', out='m', overrides={'training.epochs': 6})\n"
+        "nerloom.train('spec.yaml', 'sample', out='m', overrides={'training.epochs': 12})\n"
         "print(nerloom.__file__, nerloom_encoders.__file__)"
     )
     assert run(sys.executable, "-c", script, **there).count(str(tmp_path / "site")) == 2
@@ -104,7 +104,7 @@ def test_the_example_plugin_builds_installs_and_trains(spacy_model, tmp_path):
     tests = shutil.copytree(EXAMPLE / "tests", tmp_path / "tests")
     assert "1 passed" in run(sys.executable, "-m", "pytest", tests, **there)
 
-    settings = ["mixers=[rgcn]", "training.epochs=4", "training.learning_rate=0.02"]
+    settings = ["mixers=[rgcn]", "training.epochs=12", "training.learning_rate=0.02"]
     settings += ["encoder.embedding=32", "encoder.hidden=16"]
     flags = [part for setting in settings for part in ("--set", setting)]
     run(*NERLOOM, "train", "bigru-gat", "--data", "sample", "--out", "m", *flags, **there)

@@ -9,7 +9,7 @@ import jinja2
 
 from nerloom.display.html import highlight
 from nerloom.documents.document import Document, Entity
-from nerloom.scoring.mistakes import KINDS, Mistake, mistakes
+from nerloom.scoring.mistakes import KINDS, mistakes
 from nerloom.scoring.scores import Trial
 
 CONTEXT = 70
@@ -24,7 +24,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(**values)
+    return environment.get_template(template).render(**values, excerpt=_excerpt)
 
 
 def errors_page(trial: Trial) -> str:
@@ -35,18 +35,16 @@ def errors_page(trial: Trial) -> str:
         kind: Counter((_names(m.gold), _names(m.found)) for m in some).most_common(MOST_FREQUENT)
         for kind, some in kinds.items()
     }
-    return render(
-        "errors.html", scores=trial.scores, kinds=kinds, frequent=frequent, excerpt=_excerpt
-    )
+    return render("errors.html", scores=trial.scores, kinds=kinds, frequent=frequent)
 
 
 def _names(entities: Sequence[Entity]) -> str:
     return ", ".join(f"{entity.text} ({entity.label})" for entity in entities)
 
 
-def _excerpt(mistake: Mistake, shown: Sequence[Entity]) -> str:
-    """Some of a mistake's mentions in the text around all of them, as HTML."""
-    text, involved = mistake.document.text, mistake.gold + mistake.found
+def _excerpt(document: Document, involved: Sequence[Entity], shown: Sequence[Entity]) -> str:
+    """Some mentions in the text around all those involved, as HTML."""
+    text = document.text
     low = max(min(entity.start for entity in involved) - CONTEXT, 0)
     high = max(entity.end for entity in involved) + CONTEXT
     before, after = "…" * (low > 0), "…" * (high < len(text))

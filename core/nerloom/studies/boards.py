@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from nerloom.data.reading import Reader
@@ -43,6 +44,9 @@ class Board:
         system.outputs.append(output)
         system.records.append(record)
 
+    def ranked(self) -> list[System]:
+        return sorted(self.systems.values(), key=lambda s: -fmean(r["f1"] for r in s.records))
+
 
 class Boards:
     def __init__(
@@ -69,6 +73,10 @@ class Boards:
                 board.add(
                     row.name, None, output, board.gold.measure(output, names_in(board.training))
                 )
+
+    @property
+    def scored(self) -> list[Board]:
+        return [board for board in self.boards.values() if board.systems]
 
     def add(self, run: Run, failure: str | None) -> None:
         cell, result = run.cell, run.result()

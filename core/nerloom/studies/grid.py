@@ -112,7 +112,7 @@ def _check(grid: Grid, only: str | None) -> None:
 
 
 def _spec_levels(study: Study) -> list[Level]:
-    specs = study.specs or [study.base]
+    specs = study.specs or [study.base or {}]
     if isinstance(specs, Mapping):
         return [Level("spec", name, spec) for name, spec in specs.items()]
     return [

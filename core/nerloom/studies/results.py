@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -10,18 +9,16 @@ from nerloom.studies.boards import COSTS, Board, Boards, System
 from nerloom.studies.measures import names_in
 from nerloom.studies.runs import FORMAT_VERSION
 from nerloom.studies.statistics import Estimate, Sampled, estimate, resample
+from nerloom.studies.tables import Json
 
 SCORES = ("precision", "recall", "f1", "recall_seen", "recall_unseen", "token_accuracy")
 
-Json = dict[str, Any]
-
 
 def results(boards: Boards) -> Json:
-    scored = [board for board in boards.boards.values() if board.systems]
-    families = sum(len(board.systems) > 1 for board in scored)
+    families = sum(len(board.systems) > 1 for board in boards.scored)
     summaries, comparisons = [], []
-    for number, board in enumerate(scored):
-        systems = ranked(board)
+    for number, board in enumerate(boards.scored):
+        systems = board.ranked()
         sampled = resample([np.stack(list(map(board.gold.counts, s.outputs))) for s in systems])
         where = {"board": number, "corpus": board.corpus}
         comparisons += [where | c for c in _comparisons(systems, sampled, families)]
@@ -50,10 +47,6 @@ def results(boards: Boards) -> Json:
         "left_out": list(boards.grid.left_out),
         "specs": boards.specs,
     }
-
-
-def ranked(board: Board) -> list[System]:
-    return sorted(board.systems.values(), key=lambda s: -np.mean([r["f1"] for r in s.records]))
 
 
 def _cell(system: System, f1: Estimate) -> Json:
@@ -112,9 +105,9 @@ def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
     points = f"{abs(100 * gap.value):.1f} points"
     if gap.significant:
         better, worse = (a, b) if gap.value > 0 else (b, a)
-        verdict = f"[{better}] is better than [{worse}] by {points}."
+        verdict = f"“{better}” is better than “{worse}” by {points}."
     else:
-        verdict = f"The {points} between [{a}] and [{b}] may be only noise."
+        verdict = f"The {points} between “{a}” and “{b}” may be only noise."
     if any(len(system.records) == 1 for system in involved):
         verdict += " With one seed, the noise between trainings is not counted."
     return {

@@ -70,7 +70,8 @@ class Study(Options):
             raise ValueError("each key under `vary` needs at least one value")
         if "training.seed" in self.vary | self.set:
             raise ValueError("give the seeds under `seeds`")
-        for key, values in [("seeds", self.seeds), ("data", [data.title for data in self.data])]:
+        lists: dict[str, list[Any]] = {"seeds": self.seeds, "data": [d.title for d in self.data]}
+        for key, values in lists.items():
             if len(set(values)) < len(values):
                 raise ValueError(f"`{key}` repeats a value")
         return self

@@ -1,6 +1,6 @@
 """The tables of a report as rows of text, for every format to share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Json = dict[str, Any]
@@ -8,6 +8,52 @@ Rows = list[list[str]]
 
 DICTIONARY = "floor: training dictionary"
 ALL_O = "floor: every word O"
+SCORES, EFFECTS, COSTS = "Leaderboard", "The effect of each choice", "Costs"
+
+
+def notes(results: Json) -> list[str]:
+    """What a reader must know before any score."""
+    failures = {
+        "Failed: {spec} on {data}, seed {seed}: {error}".format_map(run): None
+        for run in results["runs"]
+        if run["f1"] is None
+    }
+    trial = f"A trial on {results['slice']} documents of each split: its scores prove nothing."
+    return [
+        "Scores are exact-match entity scores, in points. Intervals take in both the seeds and "
+        "the scored documents. Systems are ranked together only if their protocol is the same.",
+        *([trial] if results["slice"] else []),
+        *failures,
+        *map("Left out: {spec} on {data}: {reason}".format_map, results["left_out"]),
+    ]
+
+
+def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[str, str, Rows]]:
+    """One board's tables that have any rows, each after its heading and a note."""
+    board = results["boards"][number]
+    pairs = [pair for pair in results["comparisons"] if pair["board"] == number]
+    of_best = [pair for pair in pairs if pair["a"] == board["cells"][0]["name"]]
+    hardware = ", ".join(sorted({run["hardware"] for run in results["runs"] if "hardware" in run}))
+    corrected = "The intervals of all the pairs in this study hold together at 95%."
+    candidates = [
+        (
+            SCORES,
+            f"Means ± the standard deviation over seeds, on {board['documents']:,} documents. "
+            "A mention is seen if its text is a mention in the training data.",
+            scores(board),
+        ),
+        ("Published", "Other protocols, so not ranked with the above.", published(board)),
+        ("The best against the rest", corrected, differences(of_best)),
+        ("Every other pair", corrected, differences(pairs[len(of_best) :] if every_pair else [])),
+        (
+            EFFECTS,
+            "The mean difference between cells that differ only in that choice. "
+            "The intervals of all the effects hold together at 95%.",
+            differences(board["effects"]),
+        ),
+        (COSTS, f"On {hardware}. Tagging includes any parsing.", costs(board)),
+    ]
+    return (section for section in candidates if len(section[2]) > 1)
 
 
 def title(board: Json) -> str:

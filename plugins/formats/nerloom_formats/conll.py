@@ -31,7 +31,9 @@ class Conll(Format):
     def match(cls, source: Source) -> Match:
         if source.suffix in cls.suffixes and source.suffix != ".tsv":
             return Match.CERTAIN
-        if source.head.strip() and columns.tag_columns(columns.sample(source)[1]):
+        sample = columns.sample(source)[1]
+        only_markers = source.head.startswith(MARKER) and not any(sample)
+        if only_markers or (any(sample) and columns.tag_columns(sample)):
             return Match.LIKELY
         return Match.POSSIBLE if source.suffix == ".tsv" else Match.NO
 

@@ -6,6 +6,7 @@ import pytest
 
 import nerloom
 from helpers import read
+from nerloom.data.inspection import nested
 
 CDR = "corpora/bc5cdr-pubtator/CDR_{}Set.PubTator.txt"
 NCBI = "corpora/ncbi-disease-pubtator/NCBI{}set_corpus.txt"
@@ -57,7 +58,7 @@ def test_every_mention_goes_through_jsonl_and_back(shared, name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "expected", "problems"),
     [
-        ("samples/brat-chia", {"documents": 200, "discontinuous": 289, "nested": 2183}, []),
+        ("samples/brat-chia", {"documents": 200, "discontinuous": 289}, []),
         ("samples/ud-ewt/dev-subset.conllu", {"sentences": 411}, []),
         ("samples/bc5cdr-bioc/CDR_TrainingSet.BioC.xml", {}, ["does not match"] * 3),
         (NCBI.format("train"), {"misplaced": 1}, ["does not match", "8528200"]),
@@ -67,3 +68,9 @@ def test_inspect_finds_the_known_oddities(shared, cli, name, expected, problems)
     report = json.loads(cli("inspect", shared / name, "--json").out)
     assert {key: report[key] for key in expected} == expected
     assert all(part in line for part, line in zip(problems, report["problems"], strict=True))
+
+
+def test_the_continuous_ranges_nested_in_chia_are_all_found(shared):
+    documents = read(shared / "samples/brat-chia")
+    inner = [nested([e for e in d.entities if not e.fragments]) for d in documents]
+    assert sum(len({entity.ranges for entity in entities}) for entities in inner) == 2183

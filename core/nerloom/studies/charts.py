@@ -1,0 +1,113 @@
+"""A report's charts, as SVG."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+from matplotlib import colormaps, rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from nerloom.display.terminal import visible
+from nerloom.studies import tables
+from nerloom.studies.tables import Json
+
+INK, FAINT = "#1f5fa8", "#8a94a3"
+MARKERS = "os^Dv"
+
+_style = rc_context(
+    {
+        "axes.grid": True,
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "font.size": 9,
+        "grid.color": "#e6e9ee",
+        "svg.fonttype": "none",
+        "svg.hashsalt": "nerloom",  # the same results give the same file
+        "text.parse_math": False,
+    }
+)
+
+
+def by_section(board: Json) -> dict[str, list[str]]:
+    cells = board["cells"]
+    timed = [cell for cell in cells if cell["words_per_second"]]
+    learned = [cell for cell in cells if cell["dev_f1"]]
+    return {
+        tables.SCORES: [intervals([board]), *([_curves(learned)] if learned else [])],
+        tables.EFFECTS: [_effects(board["effects"])] if board["effects"] else [],
+        tables.COSTS: [_speed(timed)] if timed else [],
+    }
+
+
+@_style
+def intervals(boards: Sequence[Json]) -> str:
+    heights = [1 + 0.24 * len(board["cells"]) for board in boards]
+    figure = Figure((8, sum(heights) or 1), layout="constrained")
+    grid = figure.add_gridspec(len(boards) or 1, height_ratios=heights or None)
+    for row, board in enumerate(boards):
+        axes, cells = figure.add_subplot(grid[row]), board["cells"]
+        _ranges(axes, [(cell["name"], cell["f1"], cell["interval"], INK) for cell in cells])
+        axes.axvline(100 * board["floors"]["dictionary"]["f1"], color=FAINT, linestyle="--")
+        axes.set_title(visible(tables.title(board)), loc="right")
+        axes.set_xlabel("entity F1, 95% interval; dashed: training dictionary")
+    return _svg(figure)
+
+
+@_style
+def _effects(effects: Sequence[Json]) -> str:
+    figure = Figure((8, 0.8 + 0.3 * len(effects)), layout="constrained")
+    axes = figure.add_subplot(xlabel="effect on F1, in points; grey: may be only noise")
+    rows = [
+        ("{axis}: {a} against {b}".format_map(e), e["difference"], e["interval"], colour)
+        for e in effects
+        for colour in [INK if e["significant"] else FAINT]
+    ]
+    _ranges(axes, rows)
+    axes.axvline(0, color="black", linewidth=0.8)
+    return _svg(figure)
+
+
+@_style
+def _speed(cells: Sequence[Json]) -> str:
+    points = [([cell["words_per_second"]], [100 * cell["f1"]]) for cell in cells]
+    figure = _series(cells, points, xlabel="words tagged a second", ylabel="entity F1")
+    figure.axes[0].set_xlim(left=0)
+    return _svg(figure)
+
+
+@_style
+def _curves(cells: Sequence[Json]) -> str:
+    curves = [(range(1, len(c["dev_f1"]) + 1), [100 * f1 for f1 in c["dev_f1"]]) for c in cells]
+    figure = _series(cells, curves, xlabel="epoch", ylabel="dev F1, mean over seeds")
+    figure.axes[0].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return _svg(figure)
+
+
+def _ranges(axes: Axes, rows: Sequence[tuple[str, float, list[float], str]]) -> None:
+    for place, (_, value, interval, colour) in enumerate(rows):
+        axes.plot([100 * edge for edge in interval], [place, place], color=colour)
+        axes.plot(100 * value, place, "o", color=colour)
+    axes.set_yticks(range(len(rows)), [visible(name) for name, *_ in rows])
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+
+
+def _series(
+    cells: Sequence[Json], values: Sequence[tuple[Sequence[float], Sequence[float]]], **labels: str
+) -> Figure:
+    figure = Figure((9, max(3.2, 0.21 * len(cells))), layout="constrained")
+    axes = figure.add_subplot(**labels)
+    for n, (x, y) in enumerate(values):
+        axes.plot(x, y, color=colormaps["tab10"](n % 10), marker=MARKERS[n // 10 % len(MARKERS)])
+    names = [visible(cell["name"]) for cell in cells]
+    figure.legend(list(axes.lines), names, loc="outside right upper", frameon=False)
+    return figure
+
+
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    # The browser draws the text, so a letter that matplotlib's font lacks does no harm.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()

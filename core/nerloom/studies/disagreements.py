@@ -1,0 +1,40 @@
+"""The mentions on which a board's best two systems disagree."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nerloom.documents.document import Document, Entity
+from nerloom.studies.boards import Board, System
+from nerloom.studies.measures import Mention
+
+Case = tuple[Document, Entity]
+
+
+class Disagreement(NamedTuple):
+    finder: str
+    right: list[Case]
+    wrong: list[Case]
+
+
+def disagreements(board: Board) -> list[Disagreement]:
+    best = board.ranked()[:2]
+    return [_found_only_by(board, *pair) for pair in (best, best[::-1]) if len(best) == 2]
+
+
+def _found_only_by(board: Board, finder: System, other: System) -> Disagreement:
+    found = Disagreement(finder.name, [], [])
+    rows = zip(board.gold.documents, board.gold.output, _usual(finder), _usual(other), strict=True)
+    for document, gold, ours, theirs in rows:
+        for ranges, label in sorted(ours - theirs):
+            fragments = ranges if len(ranges) > 1 else ()
+            entity = Entity(ranges[0][0], ranges[-1][1], label, fragments=fragments)
+            (found.right if (ranges, label) in gold else found.wrong).append((document, entity))
+    return found
+
+
+def _usual(system: System) -> Iterator[set[Mention]]:
+    """For each document, the mentions that most of the system's seeds find."""
+    for seeds in zip(*system.outputs, strict=True):
+        votes = Counter(mention for found in seeds for mention in found)
+        yield {mention for mention, count in votes.items() if 2 * count > len(seeds)}
