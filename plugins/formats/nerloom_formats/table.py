@@ -109,7 +109,11 @@ def _find_heading(source: Source, wanted: Sequence[str]) -> tuple[int, str, list
         for delimiter in delimiters if len(line) < 100_000 else ():
             heading = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
             if _column(heading, wanted) is not None:
-                return number, delimiter, heading
+                return (
+                    number,
+                    delimiter,
+                    [ENTITIES if h.lower() == ENTITIES else h for h in heading],
+                )
     return None
 
 

@@ -113,3 +113,9 @@ def test_conllu_keeps_its_parse_when_the_mentions_change(file, tmp_path):
     del document.entities[0]
     nerloom.write([document], tmp_path / "b.conllu")
     assert (tmp_path / "b.conllu").read_text() == CONLLU.replace("name=B-Disease", "name=O")
+
+
+@pytest.mark.parametrize("marker", ["-DOCSTART-\tO ", "-DOCSTART-\tO\t", "-DOCSTART- O"])
+def test_a_marker_reads_alike_however_it_is_spaced(file, marker):
+    body = "\n\nflu\tB-D\n\ngout\tB-D\n"
+    assert read(file("a.conll", marker + body)) == read(file("a.conll", "-DOCSTART-\tO" + body))

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import nerloom
-from helpers import named, read
+from helpers import found, named, read
 from nerloom import Document, Entity, NerloomError
 
 TOKENS = ["Has", "breast", "cancer"]
@@ -92,3 +92,8 @@ def test_plain_text_is_one_document_or_one_for_each_line(file):
     assert read(path) == [Document("note", "No pain.\r\n\r\nHas gout.")]
     by_line = [Document("note-1", "No pain."), Document("note-3", "Has gout.")]
     assert read(path, options={"documents": "lines"}) == by_line
+
+
+def test_a_table_keeps_its_mentions_when_its_headings_are_capitalised(file):
+    table = 'ID\tText\tEntities\n1\tgout\t[{"start": 0, "end": 4, "label": "D"}]\n'
+    assert found(*read(file("a.tsv", table))) == [(0, 4, "D")]
