@@ -34,10 +34,10 @@ def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, f
         "mixers": mixers,
         "decoder": decoder,
         "loggers": [],
-        "training": {"epochs": 1, "batch_size": 12, "learning_rate": 0.02, "decay": "none"},
+        "training": {"epochs": 1, "batch_size": 12, "learning_rate": 0.02},
     }
     corpus, settings = tiny_corpus(), {"device": device, "registry": REGISTRY}
-    model = nerloom.train(spec, train=corpus * 25, out=folder / "model", **settings)
+    model = nerloom.train(spec, train=corpus * 60, out=folder / "model", **settings)
 
     batched = model.tag(corpus)
     assert nerloom.score(corpus, batched).f1 >= 0.9

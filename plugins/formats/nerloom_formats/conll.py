@@ -80,7 +80,9 @@ def _drafts(source: Source, layout: Layout) -> Iterator[Draft]:
         if not line.strip() or not cells:
             in_sentence = False
             continue
-        marker = "\t".join(cells) if MARKER in cells[: layout.word + 1] else None
+        marker = None
+        if MARKER in cells[: layout.word + 1]:
+            marker = "\t".join(cells) if layout.separator else line.strip()
         starts = bool(marker) or (not is_row and line.startswith("# newdoc"))
         complete = draft.sentences and (starts or not (draft.marked or in_sentence))
         if complete or (marker and draft.marker):

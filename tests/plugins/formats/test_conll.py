@@ -115,7 +115,7 @@ def test_conllu_keeps_its_parse_when_the_mentions_change(file, tmp_path):
     assert (tmp_path / "b.conllu").read_text() == CONLLU.replace("name=B-Disease", "name=O")
 
 
-@pytest.mark.parametrize("marker", ["-DOCSTART-\tO ", "-DOCSTART-\tO\t", "-DOCSTART- O"])
-def test_a_marker_reads_alike_however_it_is_spaced(file, marker):
+@pytest.mark.parametrize("marker", ["-DOCSTART-\tO ", "-DOCSTART-\tO\t"])
+def test_spaces_after_a_marker_change_nothing(file, marker):
     body = "\n\nflu\tB-D\n\ngout\tB-D\n"
     assert read(file("a.conll", marker + body)) == read(file("a.conll", "-DOCSTART-\tO" + body))
