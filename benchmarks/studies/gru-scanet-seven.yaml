@@ -1,6 +1,6 @@
 # GRU-SCANET as published, on its corpora merged, but for BC4CHEMD.
 base: gru-scanet
-set: {training.label_per_corpus: true}
+set: {training.merging: apart}
 data:
   - name: seven merged
     corpora: [bc2gm, bc5cdr-chem, bc5cdr-disease, jnlpba, linnaeus, ncbi-disease, species-800]

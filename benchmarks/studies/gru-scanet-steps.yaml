@@ -1,6 +1,6 @@
 # GRU-SCANET as its corpora are merged one by one. Each corpus is scored on its own.
 base: gru-scanet
-set: {training.label_per_corpus: true}
+set: {training.merging: apart}
 data:
   - {name: D1, corpora: [bc2gm]}
   - {name: D2, corpora: [bc2gm, bc4chemd]}

@@ -4,7 +4,7 @@ vary:
   attention:
     with: {}
     without: {mixers: []}
-set: {training.label_per_corpus: true}
+set: {training.merging: apart}
 data:
   - name: eight merged
     corpora: [bc2gm, bc4chemd, bc5cdr-chem, bc5cdr-disease, jnlpba, linnaeus, ncbi-disease,

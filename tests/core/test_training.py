@@ -147,26 +147,36 @@ def test_training_on_dev_shows_in_the_protocol(tmp_path):
     assert model.evaluate("sample").protocol["trained_on_dev"] is True
 
 
-@pytest.mark.parametrize(("apart", "labels"), [(False, ["X", "Y"]), (True, ["a/X", "b/Y"])])
-def test_merged_corpora_are_each_scored_on_their_own_labels(cli, spec, file, apart, labels):
-    for name, content in {"a": "gout\tB-X\n\n", "b": "rats\tB-Y\n\n"}.items():
-        file(f"{name}/train.conll", content * 200)
-        file(f"{name}/test.conll", content + "rats\tO\n" * (name == "a"))
-    cli(
-        "train",
-        spec,
-        "--data",
-        "a",
-        "--data",
-        "b",
-        "--out",
-        "m",
-        "--set",
-        f"training.label_per_corpus={apart}",
-    )
+@pytest.mark.parametrize(("merging", "labels"), [("plain", ["X", "Y"]), ("apart", ["a/X", "b/Y"])])
+def test_merged_corpora_are_each_scored_on_their_own_labels(cli, spec, file, merging, labels):
+    for name, content in {"a": "gout\tB-X\n", "b": "rats\tB-Y\n"}.items():
+        file(f"{name}/train.conll", f"{content}\n{content}too\tO\n\n" * 100)
+        file(f"{name}/test.conll", f"{content}now\tO\n" + "\nrats\tO\nnow\tO\n" * (name == "a"))
+    cli("train", spec, "--data=a", "--data=b", "--out=m", f"--set=training.merging={merging}")
     model = nerloom.load("m")
     assert model.labels == labels
     assert [scores["f1"] for scores in model.training["test"].values()] == [1, 1]
+
+
+@pytest.mark.parametrize("decoder", ["crf", "softmax", "span"])
+@pytest.mark.parametrize(("merging", "found"), [("aware", ["zinc", "gout"]), ("plain", ["gout"])])
+def test_a_label_is_not_unlearned_where_it_is_not_annotated(
+    file, tmp_path, decoder, merging, found
+):
+    file("diseases/train.conll", "zinc\tO\nfor\tO\ngout\tB-Disease\n\n" * 600)
+    file("both/train.conll", "zinc\tB-Chemical\nfor\tO\ngout\tB-Disease\n\n" * 150)
+    corpora = [tmp_path / "diseases", tmp_path / "both"]
+    overrides = {"decoder": decoder, "training.merging": merging}
+    model = nerloom.train(TINY_SPEC, corpora, out=tmp_path / "m", overrides=overrides)
+    assert [entity.text for entity in model.tag("zinc for gout").entities] == found
+
+
+def test_merging_trains_on_no_sentence_that_any_corpus_holds_out(cli, spec, file):
+    file("a/train.conll", "gout\tB-X\n\nflu\tB-X\n-\tO\nlike\tO\n")
+    file("b/train.conll", "pox\tB-X\n")
+    file("b/test.jsonl", '{"text": "flu-like", "entities": [[0, 3, "X"]]}')
+    err = cli("train", spec, "--data=a", "--data=b", "--out=m").err
+    assert "left out 1 training sentence found" in err and "weights on 2 sentences" in err
 
 
 def test_a_loss_that_is_not_finite_keeps_the_last_good_model(tmp_path):

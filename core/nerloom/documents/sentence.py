@@ -1,6 +1,6 @@
 """One sentence as the network sees it: words, their parse, and spans over them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Sentence:
     _: KW_ONLY
     spans: Sequence[Span] = ()
     """The gold mentions; empty outside training."""
+    unannotated: Collection[str] = ()
+    """The labels that its corpus does not mark, so that such mentions may be missing from it."""
     parse: Parse | None = None
     """The parse of the words, if the spec has a parser."""
     word_ids: Sequence[int] = ()

@@ -4,6 +4,7 @@ That keeps time and memory linear in the length for every stage, self-attention 
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from nerloom.documents.sentence import Parse, Sentence, Span
 
@@ -46,4 +47,4 @@ def _slice(sentence: Sentence, start: int, end: int) -> Sentence:
         heads = enumerate(parse.heads[start:end])
         inside = [head - start if start <= head < end else word for word, head in heads]
         parse = Parse(parse.pos[start:end], inside, parse.relations[start:end])
-    return Sentence(sentence.words[start:end], spans=spans, parse=parse)
+    return replace(sentence, words=sentence.words[start:end], spans=spans, parse=parse)

@@ -33,8 +33,10 @@ class TrainingOptions(Options):
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False
     """Train on train plus dev, and keep the last epoch instead of the best."""
-    label_per_corpus: bool = False
-    """Keep merged corpora's labels apart, as `CORPUS/LABEL`, rather than sharing equal ones."""
+    merging: Literal["aware", "plain", "apart"] = "aware"
+    """How corpora with different labels merge. `aware` teaches nothing about a label where it is
+    not annotated. `plain` teaches that it is absent there. `apart` is plain, with each corpus's
+    labels kept apart as `CORPUS/LABEL`."""
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
     checkpoint_minutes: NonNegativeFloat = 10

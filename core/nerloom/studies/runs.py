@@ -75,7 +75,7 @@ def write_json(path: Path, value: Any, indent: int | None = None) -> None:
 
 
 def _read(cell: Cell, corpora: list[str], limit: int | None, reader: Reader) -> TrainingData:
-    shared = cell.spec.training.model_copy(update={"label_per_corpus": False})
+    shared = cell.spec.training.model_copy(update={"merging": "plain"})
     data = TrainingData.read(corpora, {}, replace(cell.spec, training=shared), reader).first(limit)
     return replace(data, corpora=dict(zip(cell.data.corpora, data.corpora.values(), strict=True)))
 

@@ -38,7 +38,7 @@ def perform(folder: Path, device: str) -> dict[str, Any]:
         tagged = model.tag(gold)  # with no cached parse, as new text would be
         seconds += time.perf_counter() - began
         words += sum(len(row) for d in gold for row in locate(d, pipeline.segmenter))
-        own, prefix = data.annotated(name), f"{name}/" * spec.training.label_per_corpus
+        own, prefix = data.annotated(name), f"{name}/" * (spec.training.merging == "apart")
         kept = ([e for e in d.entities if own is None or e.label in own] for d in tagged)
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in kept])
     on_gpu = pipeline.network.anchor.is_cuda

@@ -47,11 +47,17 @@ class TrainingData:
 
     @property
     def train(self) -> list[Document]:
-        return self.merged("train", "dev") if self.train_on_dev else self.merged("train")
+        return [document for name in self.corpora for document in self.train_of(name)]
 
     @property
     def labels(self) -> list[str]:
         return sorted(labels_in(self.train))
+
+    def train_of(self, name: str) -> list[Document]:
+        return self.corpora[name]["train"] + self.corpora[name]["dev"] * self.train_on_dev
+
+    def labels_of(self, name: str) -> set[str]:
+        return labels_in(d for documents in self.corpora[name].values() for d in documents)
 
     def merged(self, *splits: str) -> list[Document]:
         return [d for corpus in self.corpora.values() for split in splits for d in corpus[split]]
@@ -63,7 +69,7 @@ class TrainingData:
 
     def annotated(self, name: str) -> set[str] | None:
         """The labels to score one of several corpora on; None for all that the model has."""
-        own = labels_in(d for documents in self.corpora[name].values() for d in documents)
+        own = self.labels_of(name)
         return None if not self.corpora[name]["train"] or own >= set(self.labels) else own
 
     def first(self, limit: int | None) -> "TrainingData":
@@ -95,6 +101,6 @@ class TrainingData:
 
 def _relabel(document: Document, corpus: str, spec: Spec) -> Document:
     document = relabel(document, spec.labels)
-    if not spec.training.label_per_corpus:
+    if spec.training.merging != "apart":
         return document
     return relabel(document, {label: f"{corpus}/{label}" for label in labels_in([document])})

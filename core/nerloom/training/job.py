@@ -7,10 +7,9 @@ from typing import Any
 
 from accelerate.utils import set_seed
 
-from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence
-from nerloom.errors import NerloomError, log, plural
+from nerloom.errors import log, plural
 from nerloom.model import folder, stretches
 from nerloom.model.assembly import Assembly
 from nerloom.model.devices import peak_memory
@@ -25,6 +24,7 @@ from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
 from nerloom.training.learner import Learner, start_accelerator
 from nerloom.training.loop import Loop, Progress
+from nerloom.training.sentences import training_sentences
 from nerloom.training.workspace import Workspace
 
 LIBRARIES = ("nerloom", "torch", "transformers", "torch-geometric", "accelerate")
@@ -80,14 +80,9 @@ class Job:
         set_seed(spec.training.seed)
         ready_split = [Sentence(words_of(d, row)) for d in documents for row in d.sentences or ()]
         segmenter = assembly.build(spec.segmenter, ready_split)
-        sentences: Sequence[Sentence] = [
-            Sentence(words_of(document, words), spans=sorted(spans))
-            for document in documents
-            for rows in [locate(document, segmenter)]
-            for words, spans in zip(rows, align(document, rows).spans, strict=True)
-        ]
-        if not any(sentence.spans for sentence in sentences):
-            raise NerloomError("no training mention falls on whole words. See `nerloom inspect`.")
+        aware = spec.training.merging == "aware"
+        sentences: Sequence[Sentence]
+        sentences = training_sentences(self.data, segmenter, assembly.labels, aware=aware)
         parser = assembly.build(spec.parser, sentences) if spec.parser else None
         sentences = with_parses(sentences, parser, cache=True)
         # Again, since a parser draws random numbers only when its cache is cold.

@@ -34,7 +34,12 @@ class CRF(Tagger):
 
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         with parametrize.cached():
-            return -self.chain(scores, inputs["tags"], mask)
+            loss = -self.chain(scores, inputs["tags"], mask)
+            if "possible" in inputs:
+                # p(any possible path) = p(the given path) / p(the given path | a possible one)
+                possible = scores.masked_fill(~inputs["possible"], FORBIDDEN)
+                loss = loss + self.chain(possible, inputs["tags"], mask)
+            return loss
 
     def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:
         with parametrize.cached():

@@ -10,7 +10,11 @@ from nerloom_decoders.tagger import Tagger
 
 class Softmax(Tagger):
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
-        losses = nn.functional.cross_entropy(scores.mT, inputs["tags"], reduction="none")
+        if "possible" in inputs:
+            possible = scores.masked_fill(~inputs["possible"], -math.inf)
+            losses = scores.logsumexp(-1) - possible.logsumexp(-1)
+        else:
+            losses = nn.functional.cross_entropy(scores.mT, inputs["tags"], reduction="none")
         return losses.masked_fill(~mask, 0).sum()
 
     def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:

@@ -38,7 +38,8 @@ class Biaffine(Decoder):
         classes = np.zeros((len(sentence.words), self.options.max_width), np.int16)
         for start, end, label, _ in sentence.spans:
             classes[start, end - start - 1] = self.labels.index(label) + 1
-        return {"classes": classes}
+        unknown = [False, *(label in sentence.unannotated for label in self.labels)]
+        return {"classes": classes, "unknown": unknown}
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         """[B, W, D] -> log probabilities by first word and width, [B, W, max_width, labels + 1]"""
@@ -50,7 +51,9 @@ class Biaffine(Decoder):
         return scores.log_softmax(-1)
 
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
-        gold = scores.take_along_dim(inputs["classes"].long().unsqueeze(-1), dim=-1).squeeze(-1)
+        given = inputs["classes"].unsqueeze(-1) == torch.arange(scores.shape[-1]).to(mask.device)
+        possible = given | (given[..., NONE, None] & inputs["unknown"][:, None, None])
+        gold = scores.masked_fill(~possible, -torch.inf).logsumexp(-1)
         return -gold.masked_fill(~self._ahead(mask), 0).sum()
 
     def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:

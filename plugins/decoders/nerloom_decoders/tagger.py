@@ -32,7 +32,17 @@ class Tagger(Decoder):
 
     def prepare(self, sentence: Sentence) -> Features:
         tags = spans_to_tags(sentence.spans, len(sentence.words), self.options.scheme)
-        return {"tags": [self.tag_ids[tag] for tag in tags]}
+        unknown = [tag[2:] in sentence.unannotated for tag in self.tags]
+        return {"tags": [self.tag_ids[tag] for tag in tags], "unknown": unknown}
+
+    def collate(self, batch: Sequence[Features]) -> Inputs:
+        """Adds `possible` [B, W, T], the tags that each word may have, if any has a choice."""
+        inputs = super().collate(batch)
+        tags, unknown = inputs["tags"], inputs["unknown"]
+        if not unknown.any():
+            return {"tags": tags}
+        given = nn.functional.one_hot(tags, len(self.tags)).bool()
+        return {"tags": tags, "possible": given | (given[..., :1] & unknown.unsqueeze(1))}
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         """[B, W, D] -> a score for each tag, [B, W, T], in fp32 whatever the precision before"""

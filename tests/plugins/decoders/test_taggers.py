@@ -64,3 +64,18 @@ def test_softmax_gives_whole_spans_even_from_a_stray_inside_tag():
     chances = torch.tensor([[[0.8, 0.1, 0.1], [0.2, 0.1, 0.7], [0.3, 0.2, 0.5], [0.1, 0.8, 0.1]]])
     (spans,) = softmax.decode(chances.log(), torch.tensor([[True, True, True, False]]))
     assert spans == [Span(1, 3, "X", pytest.approx(0.35))]
+
+
+@torch.no_grad()
+def test_the_crf_sums_over_every_path_that_partial_labels_allow():
+    torch.manual_seed(0)
+    crf = build("decoder", "crf", width=3, labels=["X", "Y"])
+    scores, mask = torch.randn(1, 4, 5), torch.ones(1, 4, dtype=bool)
+    sentence = Sentence("abcd", spans=[Span(1, 2, "X")], unannotated={"Y"})
+    expected = sum(
+        chance
+        for tags, chance in every_path(crf, scores[0], "bio").items()
+        if [span for span in spans_of(tags) if span[2] == "X"] == [(1, 2, "X")]
+    )
+    loss = crf.loss(scores, mask, crf.collate([crf.prepare(sentence)]))
+    assert loss.item() == pytest.approx(-math.log(expected), rel=1e-4)
