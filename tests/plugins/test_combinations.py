@@ -16,18 +16,21 @@ MIXERS = {
     "syntax": ["syntax-features"],
     "gat": [GAT],
     "attention": [ATTENTION],
+    "bilstm": [{"name": "bilstm", "hidden": 16}],
     "syntax+gat": ["syntax-features", GAT],
     "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
 }
-ENCODERS, DECODERS = ["bigru", "transformer"], ["crf", "softmax", "span"]
+ENCODERS, DECODERS = ["bigru", "lexical", "transformer"], ["crf", "softmax", "span"]
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
 
 def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, folder):
     source = shutil.copytree(bert, folder / "pretrained")
-    options = (
-        {"model": str(source)} if encoder == "transformer" else {"embedding": 32, "hidden": 16}
-    )
+    options = {
+        "bigru": {"embedding": 32, "hidden": 16},
+        "lexical": {"embedding": 16, "filters": 16, "vectors": str(source), "vector_width": 8},
+        "transformer": {"model": str(source)},
+    }[encoder]
     spec = {
         "encoder": {"name": encoder, **options},
         "parser": parser,
@@ -53,7 +56,7 @@ def test_the_grid_has_every_built_in():
         return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
 
     assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
-    assert names("mixer") == ["attention", "gat", "syntax-features"]
+    assert names("mixer") == ["attention", "bilstm", "gat", "syntax-features"]
     assert names("parser") == ["conllu", "spacy", "stanza"]
 
 

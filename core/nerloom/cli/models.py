@@ -19,8 +19,10 @@ File = Annotated[str | None, Option(metavar="FILE", help="This split's file or f
 
 
 def train(
-    spec: o.SpecName,
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The model's folder.")],
+    spec: Annotated[
+        str | None, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")
+    ] = None,
     data: Annotated[
         list[str] | None,
         Option("--data", metavar="DATA", help="A corpus's name or folder. Repeat it to merge."),
@@ -30,6 +32,9 @@ def train(
     test: File = None,
     settings: o.Settings = None,
     labels: o.Labels = None,
+    init: Annotated[
+        str | None, Option(metavar="MODEL", help="Go on from this model, and its spec if no SPEC.")
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     overwrite: o.Overwrite = False,
     device: o.Device = "auto",
@@ -49,6 +54,7 @@ def train(
             dev=dev,
             test=test,
             overrides=[*(settings or ()), *renames],
+            init=init,
             resume=resume,
             overwrite=overwrite,
             device=device,
@@ -75,6 +81,7 @@ def evaluate(
     overwrite: o.Overwrite = False,
     labels: o.Labels = None,
     settings: o.Settings = None,
+    min_score: o.MinScore = 0,
     device: o.Device = "auto",
     format: o.From = None,
     options: o.FromOptions = None,
@@ -89,7 +96,13 @@ def evaluate(
         check_output(errors, overwrite)
     reader, renames = o.reader(format, options, encoding, skip_invalid), o.renames(labels)
     gold, public = read_test(data, reader)
-    loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
+    loaded = nerloom.load(
+        model,
+        device=device,
+        overrides=settings or (),
+        min_score=min_score,
+        registry=reader.registry,
+    )
     print_trial(loaded._trial(gold, public, strict, renames), as_json, errors, overwrite)
 
 
@@ -106,6 +119,7 @@ def tag(
     overwrite: o.Overwrite = False,
     to_options: o.ToOptions = None,
     settings: o.Settings = None,
+    min_score: o.MinScore = 0,
     device: o.Device = "auto",
     format: o.From = None,
     options: o.FromOptions = None,
@@ -121,7 +135,13 @@ def tag(
     documents = _noting_mentions(chain(*(reader.read(file) for file in files or ())))
     name = to or ("jsonl" if out == "-" else None)
     writer = Writer(out, name, o.values(to_options, "--to-option"), overwrite, reader.registry)
-    loaded = nerloom.load(model, device=device, overrides=settings or (), registry=reader.registry)
+    loaded = nerloom.load(
+        model,
+        device=device,
+        overrides=settings or (),
+        min_score=min_score,
+        registry=reader.registry,
+    )
     tagged = with_progress(loaded.stream(chain(text or (), documents)), out)
     if out == "-" and not to and sys.stdout.isatty():
         for document in tagged:

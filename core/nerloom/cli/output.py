@@ -42,6 +42,8 @@ def print_scores(scores: "Scores", as_json: bool = False) -> None:
         print_json(scores.as_dict())
     else:
         print_table(scores.table(), numeric=True)
+        if scores.calibration_error is not None:
+            print(f"calibration error {scores.calibration_error:.3f}")
         print(visible(scores.protocol_in_words()))
 
 

@@ -1,7 +1,7 @@
 """Builds the components of one model in order, so that each is told its input width."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,24 +14,24 @@ from nerloom.specs.spec import Choice, Spec
 
 @dataclass
 class Assembly:
-    """Builds components: from training sentences, or else from what a model folder stored."""
+    """Builds components: from what a model folder stored, or else from training sentences."""
 
     labels: Sequence[str]
-    fitted: dict[str, Any] = field(default_factory=dict)
+    saved: Mapping[str, Any] = field(default_factory=dict)
+    """The fitted values of the slots to take from `folder`."""
     folder: Path | None = None
+    fitted: dict[str, Any] = field(default_factory=dict)
     parts: dict[str, Part] = field(default_factory=dict)
 
     def build(self, choice: Choice, sentences: Sequence[Sentence] = (), width: int = 0) -> Any:
-        if self.folder is None:
+        if self.folder and choice.slot in self.saved:
+            fitted, folder = self.saved[choice.slot], self.folder / choice.slot
+        else:
             # Through JSON now, so that the component sees the same values as after loading.
             learned = choice.entry.load().fit(choice.options, sentences)
-            self.fitted[choice.slot] = json.loads(json.dumps(learned))
-        setup = Setup(
-            width=width,
-            labels=self.labels,
-            fitted=self.fitted.get(choice.slot),
-            folder=self.folder and self.folder / choice.slot,
-        )
+            fitted, folder = json.loads(json.dumps(learned)), None
+        self.fitted[choice.slot] = fitted
+        setup = Setup(width=width, labels=self.labels, fitted=fitted, folder=folder)
         self.parts[choice.slot] = part = choice.build(setup)
         return part
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError, log
 from nerloom.registry import Registry
+from nerloom.scoring.calibration import Calibration
 from nerloom.specs.layers import Draft, Overrides
 from nerloom.specs.spec import Spec, validate
 from nerloom.storage import atomic
@@ -22,6 +23,7 @@ MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
 FITTED = "fitted.json"
+BUNDLED = Path(__file__).parent / "bundled"
 
 
 def load(
@@ -29,13 +31,18 @@ def load(
     *,
     device: str = "auto",
     overrides: Overrides = (),
+    min_score: float = 0,
     registry: Registry | None = None,
 ) -> "Model":
-    """Load a saved model. `overrides` may change its segmenter, parser and refiners."""
-    folder = Path(path)
-    manifest = read_manifest(folder)
-    stored = _read_json(folder / COMPONENTS / FITTED)
-    spec, same_parts = _respecify(folder, manifest, overrides, registry or Registry())
+    """Load a saved or bundled model, which leaves out the mentions scored below `min_score`.
+
+    `overrides` may change its segmenter, parser and refiners.
+    """
+    if not 0 <= min_score <= 1:
+        raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
+    folder = find(path)
+    manifest, stored = read_manifest(folder), read_fitted(folder)
+    spec, same_parts = respecify(folder, manifest, overrides, registry or Registry())
 
     # Only now, so that the faults above are reported without waiting for torch.
     from nerloom.model.assembly import Assembly
@@ -44,24 +51,34 @@ def load(
     from nerloom.model.pipeline import Pipeline
 
     where = choose_device(device)
-    saved = Assembly(manifest["labels"], stored, folder / COMPONENTS)
-    new = Assembly(manifest["labels"])
-    parts = {
-        choice.slot: (saved if choice.slot in same_parts else new).build(choice)
-        for choice in (spec.segmenter, spec.parser, *spec.refiners)
-        if choice
-    }
-    parser, expected = parts.get("parser"), manifest["parser_version"]
+    saved = {slot: stored.get(slot) for slot in same_parts}
+    assembly = Assembly(manifest["labels"], saved, folder / COMPONENTS)
+    segmenter = assembly.build(spec.segmenter)
+    parser = assembly.build(spec.parser) if spec.parser else None
+    expected = manifest["parser_version"]
     if parser and parser.version != expected:
         log.warning(
             f"{folder} was trained with the parser {expected!r} and now has {parser.version!r}, "
             "so its results may differ."
         )
-    network = saved.network(spec)
+    network = assembly.network(spec)
     load_weights(network, folder)
-    refiners = [parts[choice.slot] for choice in spec.refiners]
-    pipeline = Pipeline(parts["segmenter"], parser, network.to(where).eval(), refiners)
+    network.to(where).eval()
+    refiners = list(map(assembly.build, spec.refiners))
+    line = manifest["training"].get("calibration")
+    calibration = line and Calibration(**line)
+    pipeline = Pipeline(segmenter, parser, network, refiners, calibration, min_score)
     return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
+
+
+def find(model: PathName) -> Path:
+    """A folder, or else the bundled model of that name."""
+    bundled = {path.name: path for path in BUNDLED.glob("*")}
+    return Path(model) if Path(model).exists() else bundled.get(str(model), Path(model))
+
+
+def read_fitted(folder: Path) -> dict[str, Any]:
+    return _read_json(folder / COMPONENTS / FITTED)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -129,12 +146,16 @@ def save_weights(network: "Network", folder: Path) -> None:
         draft.chmod((folder / COMPONENTS / FITTED).stat().st_mode)
 
 
-def load_weights(network: "Network", folder: Path) -> None:
+def load_weights(network: "Network", folder: Path, *, decoder: bool = True) -> None:
     from safetensors import SafetensorError
     from safetensors.torch import load_file
 
     try:
-        network.load_state_dict(load_file(folder / WEIGHTS))
+        weights = load_file(folder / WEIGHTS)
+        if not decoder:
+            weights = {name: w for name, w in weights.items() if not name.startswith("decoder.")}
+            weights |= network.decoder.state_dict(prefix="decoder.")
+        network.load_state_dict(weights)
     except (OSError, RuntimeError, SafetensorError) as error:
         raise NerloomError(f"{folder / WEIGHTS}: damaged, or not this model's: {error}") from error
 
@@ -146,7 +167,7 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise NerloomError(f"{path}: damaged or missing ({error}). Copy the model again.") from None
 
 
-def _respecify(
+def respecify(
     folder: Path, manifest: Mapping[str, Any], overrides: Overrides, registry: Registry
 ) -> tuple[Spec, set[str]]:
     """The saved spec with overrides, and the slots that still hold the same component."""

@@ -10,6 +10,7 @@ from nerloom.documents.sentence import Sentence, Span
 from nerloom.model import stretches
 from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
+from nerloom.scoring.calibration import Calibration
 
 BATCH_PIECES = 2048
 # Sentences are sorted by length within this much input, which also bounds the memory used.
@@ -24,6 +25,8 @@ class Pipeline:
     parser: Parser | None
     network: Network
     refiners: Sequence[Refiner]
+    calibration: Calibration | None = None
+    min_score: float = 0
 
     def tag(self, documents: Iterable[Document], *, cache_parses: bool) -> Iterator[Document]:
         chunk, size = [], 0
@@ -39,16 +42,18 @@ class Pipeline:
         located = [(document, locate(document, self.segmenter)) for document in documents]
         sentences = (Sentence(words_of(d, words)) for d, rows in located for words in rows)
         found = self._predict(sentences, cache_parses)
+        calibrated = self.calibration or float
         for document, rows in located:
             entities = [
-                Entity(words[span.start][0], words[span.end - 1][1], span.label, score=span.score)
+                Entity(words[start][0], words[end - 1][1], label, score=calibrated(score))
                 for words in rows
-                for span in sorted(next(found))
+                for start, end, label, score in sorted(next(found))
             ]
             tagged = replace(document, entities=entities)
             for refiner in self.refiners:
                 tagged = refiner.refine(tagged)
-            yield tagged
+            kept = [e for e in tagged.entities if e.score is None or e.score >= self.min_score]
+            yield replace(tagged, entities=kept)
 
     def _predict(self, sentences: Iterator[Sentence], cache: bool) -> Iterator[Sequence[Span]]:
         network = self.network

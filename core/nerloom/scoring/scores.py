@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from nerloom.display import html
 from nerloom.documents.document import Document, Entity, Offsets
+from nerloom.scoring.calibration import Outcome, calibration_error
 
 Mention = tuple[int, tuple[Offsets, ...], str]
 """A document's number, the ranges in it, and the label. Two are a match only if equal."""
@@ -43,17 +44,22 @@ class Scores(Counts):
 
     labels: Mapping[str, Counts]
     protocol: Mapping[str, Any]
+    calibration_error: float | None = None
+    """None unless every predicted mention has a score from 0 to 1."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Scores":
         names = ("correct", "predicted", "gold")
         labels = {k: Counts(*(v[name] for name in names)) for k, v in values["labels"].items()}
         correct, predicted, gold = (values[name] for name in names)
-        return cls(correct, predicted, gold, labels, values["protocol"])
+        return cls(
+            correct, predicted, gold, labels, values["protocol"], values.get("calibration_error")
+        )
 
     def as_dict(self) -> dict[str, Any]:
         labels = {label: counts.as_dict() for label, counts in self.labels.items()}
-        return super().as_dict() | {"labels": labels, "protocol": dict(self.protocol)}
+        details = {"labels": labels, "protocol": dict(self.protocol)}
+        return super().as_dict() | {"calibration_error": self.calibration_error} | details
 
     def table(self) -> list[list[str]]:
         """A header, a row for each label, and the total, as percentages."""
@@ -91,7 +97,7 @@ def compare(
     labels: Iterable[str] | None = None,
 ) -> Scores:
     """Score documents that pair up in order. `labels` records a limit that the caller applied."""
-    wanted, found = _mentions(gold, strict), _mentions(predicted, strict)
+    wanted, found = _mentions(gold, strict).keys(), _mentions(predicted, strict).keys()
     tallies = [Counter(label for *_, label in group) for group in (wanted & found, found, wanted)]
     by_label = {
         label: Counts(*(tally[label] for tally in tallies))
@@ -103,7 +109,21 @@ def compare(
         "trained_on_dev": trained_on_dev,
         "labels": None if labels is None else sorted(labels),
     }
-    return Scores(len(wanted & found), len(found), len(wanted), by_label, protocol)
+    scored = outcomes(gold, predicted, strict)
+    error = calibration_error(scored) if scored and len(scored) == len(found) else None
+    return Scores(len(wanted & found), len(found), len(wanted), by_label, protocol, error)
+
+
+def outcomes(
+    gold: Sequence[Document], predicted: Sequence[Document], strict: bool
+) -> list[Outcome]:
+    """For each predicted mention that has a score from 0 to 1."""
+    wanted = _mentions(gold, strict)
+    return [
+        (entity.score, mention in wanted)
+        for mention, entity in _mentions(predicted, strict).items()
+        if entity.score is not None and 0 <= entity.score <= 1
+    ]
 
 
 def data_hash(documents: Iterable[Document]) -> str:
@@ -119,9 +139,9 @@ def counted(document: Document, strict: bool) -> list[Entity]:
     return [entity for entity in document.entities if entity.well_formed or not strict]
 
 
-def _mentions(documents: Sequence[Document], strict: bool) -> set[Mention]:
+def _mentions(documents: Sequence[Document], strict: bool) -> dict[Mention, Entity]:
     return {
-        (number, entity.ranges, entity.label)
+        (number, entity.ranges, entity.label): entity
         for number, document in enumerate(documents)
         for entity in counted(document, strict)
     }

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from nerloom.contracts.component import Options
 
@@ -29,6 +29,8 @@ class TrainingOptions(Options):
     """Decoupled weight decay, on matrices only."""
     clip: PositiveFloat | None = 1.0
     """The largest gradient norm; null for no clipping."""
+    swap_mentions: NonNegativeInt = 0
+    """Copies to add of each sentence with mentions, each swapped for another of its label."""
     patience: PositiveInt | None = None
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False

@@ -19,12 +19,15 @@ from nerloom.model.network import Example
 from nerloom.model.parsing import with_parses
 from nerloom.model.pipeline import Pipeline, locate, words_of
 from nerloom.registry import Registry
-from nerloom.scoring.scores import Scores, compare
+from nerloom.scoring.calibration import Calibration
+from nerloom.scoring.scores import Scores, compare, outcomes
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
 from nerloom.training.learner import Learner, start_accelerator
 from nerloom.training.loop import Loop, Progress
+from nerloom.training.origin import Origin
 from nerloom.training.sentences import training_sentences
+from nerloom.training.swapping import swapped_copies
 from nerloom.training.workspace import Workspace
 
 LIBRARIES = ("nerloom", "torch", "transformers", "torch-geometric", "accelerate")
@@ -32,12 +35,19 @@ LIBRARIES = ("nerloom", "torch", "transformers", "torch-geometric", "accelerate"
 
 class Job:
     def __init__(
-        self, spec: Spec, data: TrainingData, workspace: Workspace, device: str, registry: Registry
+        self,
+        spec: Spec,
+        data: TrainingData,
+        workspace: Workspace,
+        device: str,
+        registry: Registry,
+        origin: Origin | None = None,
     ) -> None:
         self.spec, self.data, self.workspace = spec, data, workspace
-        self.device, self.registry = device, registry
+        self.device, self.registry, self.origin = device, registry, origin
         self.accelerator = start_accelerator(device, spec.training)
-        self.assembly = Assembly(data.labels)
+        self.assembly = origin.assembly(spec, data.labels) if origin else Assembly(data.labels)
+        self.init = origin and origin.checksum()
         self.hashes = data.hashes()
 
     def run(self) -> Model:
@@ -69,14 +79,15 @@ class Job:
 
     def _identity(self) -> dict[str, Any]:
         """All that must be the same for a resumed run to end where an unbroken one would."""
-        processes = self.accelerator.num_processes
-        return self.spec.essence() | {"data": list(self.hashes.values()), "processes": processes}
+        inputs = {"data": list(self.hashes.values()), "init": self.init}
+        return self.spec.essence() | inputs | {"processes": self.accelerator.num_processes}
 
     def _assemble(self) -> tuple[Pipeline, list[Example]]:
         spec, assembly, documents = self.spec, self.assembly, self.data.train
         # A missing extra or pretrained model must show before the parser's long work.
         for choice in spec.pipeline():
-            choice.entry.load().check(choice.options)
+            if choice.slot not in assembly.saved:
+                choice.entry.load().check(choice.options)
         set_seed(spec.training.seed)
         ready_split = [Sentence(words_of(d, row)) for d in documents for row in d.sentences or ()]
         segmenter = assembly.build(spec.segmenter, ready_split)
@@ -88,6 +99,10 @@ class Job:
         # Again, since a parser draws random numbers only when its cache is cold.
         set_seed(spec.training.seed)
         network = assembly.network(spec, sentences)
+        if self.origin:
+            self.origin.load_weights(network, assembly)
+        added = swapped_copies(sentences, spec.training.swap_mentions, spec.training.seed)
+        copies = with_parses(added, parser, cache=True)
         refiners = [assembly.build(choice, sentences) for choice in spec.refiners]
         pipeline = Pipeline(segmenter, parser, network, refiners)
 
@@ -98,7 +113,7 @@ class Job:
             self._parse_ahead(held_out, pipeline)
         examples = [
             network.prepare(replace(stretch, spans=network.decoder.expressible(stretch.spans)))
-            for sentence in sentences
+            for sentence in [*sentences, *copies]
             for stretch in stretches.cut(sentence)
         ]
         weights = sum(weight.numel() for weight in network.parameters() if weight.requires_grad)
@@ -116,19 +131,24 @@ class Job:
             with_parses([Sentence(words_of(*row)) for row in rows], pipeline.parser, cache=True)
 
     def _score_dev(self, pipeline: Pipeline) -> Scores | None:
+        gold, predicted = self._tag_dev(pipeline)
+        return compare(gold, predicted, trained_on_dev=False) if gold else None
+
+    def _tag_dev(self, pipeline: Pipeline) -> tuple[list[Document], list[Document]]:
         trials = [
             run_trial(pipeline, gold, self.data.annotated(name), False, False)
             for name, gold in self.data.held_out("dev").items()
         ]
         gold = [document for trial in trials for document in trial.gold]
-        predicted = [document for trial in trials for document in trial.predicted]
-        return compare(gold, predicted, trained_on_dev=False) if trials else None
+        return gold, [document for trial in trials for document in trial.predicted]
 
     def _finish(self, pipeline: Pipeline, progress: Progress) -> Model:
         path = self.workspace.path
         self.accelerator.unwrap_model(pipeline.network, keep_fp32_wrapper=False)
         folder.load_weights(pipeline.network, path)
-        on_dev = self.data.train_on_dev
+        dev = outcomes(*self._tag_dev(replace(pipeline, refiners=())), strict=False)
+        calibration = Calibration.fit(dev) if dev else None
+        pipeline, on_dev = replace(pipeline, calibration=calibration), self.data.train_on_dev
         test = {
             name: run_trial(
                 pipeline, gold, self.data.annotated(name), False, on_dev
@@ -136,6 +156,7 @@ class Job:
             for name, gold in self.data.held_out("test").items()
         }
         record = self._record(progress) | {"finished": True, "test": test}
+        record["calibration"] = calibration and calibration._asdict()
         if self.accelerator.is_main_process:
             folder.save_manifest(path, self.spec, self.assembly, record)
             self.workspace.checkpoint.unlink()
@@ -148,6 +169,7 @@ class Job:
         return {
             "finished": False,
             "data_sha256": self.hashes,
+            "init_sha256": self.init,
             "seed": self.spec.training.seed,
             "device": self.accelerator.device.type,
             "versions": {name: version(name) for name in (*LIBRARIES, *plugins)},

@@ -1,6 +1,7 @@
-"""Decoders: word states to spans."""
+"""Decoders, from word states to spans, and refiners of whole documents."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, PositiveInt
@@ -43,8 +44,41 @@ class SpanOptions(Options):
     """On the words' states."""
 
 
+class AbbreviationsOptions(Options):
+    """An abbreviation that the document defines gets its long form's label, wherever it stands."""
+
+    veto: bool = True
+    """If no part of the long form is a mention, neither is the abbreviation."""
+
+
+class RepeatsOptions(Options):
+    """A mention found confidently is found again wherever else its document has it."""
+
+    min_score: float = Field(0.8, ge=0, le=1)
+    """The score that it needs."""
+
+
+class NamesOptions(Options):
+    """Your own lists add or veto mentions. Each is a file in UTF-8 with one name to a line."""
+
+    add: dict[str, Path] = Field(default={})
+    """A file for each label. Its names are added with score 1, where they touch no mention."""
+    veto: Path | None = None
+    """A file of names that are never mentions."""
+    ignore_case: bool = False
+    """Match names in any case."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component("decoder", "softmax", "nerloom_decoders.softmax:Softmax", SoftmaxOptions)
     yield Component("decoder", "crf", "nerloom_decoders.crf:CRF", CRFOptions)
     yield Component("decoder", "span", "nerloom_decoders.span:Biaffine", SpanOptions)
+    yield Component(
+        "refiner",
+        "abbreviations",
+        "nerloom_decoders.abbreviations:Abbreviations",
+        AbbreviationsOptions,
+    )
+    yield Component("refiner", "repeats", "nerloom_decoders.repeats:Repeats", RepeatsOptions)
+    yield Component("refiner", "names", "nerloom_decoders.names:Listed", NamesOptions)

@@ -41,9 +41,30 @@ class BiGRUOptions(Options):
     """Look words up in lower case."""
 
 
+class LexicalOptions(Options):
+    """Each word on its own: an embedding, a convolution over its spelling, and static vectors.
+
+    It knows no context, so follow it with a mixer such as `bilstm`.
+    """
+
+    embedding: PositiveInt = 64
+    """The width of a word's embedding, which ignores case and tells no digits apart."""
+    min_count: PositiveInt = 2
+    """Words seen less often in training share one embedding with unseen words."""
+    word_dropout: float = Field(0.2, ge=0, lt=1)
+    """The share of words that training gives that embedding too."""
+    filters: PositiveInt = 128
+    """Filters over every four bytes of the word."""
+    vectors: str | None = None
+    """A Hugging Face model, by name or folder, whose table of wordpieces gives static vectors."""
+    vector_width: PositiveInt = 128
+    """How many of that table's principal components to keep."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component(
         "encoder", "transformer", "nerloom_encoders.transformer:Transformer", TransformerOptions
     )
     yield Component("encoder", "bigru", "nerloom_encoders.bigru:BiGRU", BiGRUOptions)
+    yield Component("encoder", "lexical", "nerloom_encoders.lexical:Lexical", LexicalOptions)

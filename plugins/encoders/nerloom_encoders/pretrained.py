@@ -19,8 +19,8 @@ log = logging.getLogger("nerloom")
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
-def load_config(name: str) -> Any:
-    with _loading(name):
+def load_config(name: str, option: str = "model") -> Any:
+    with _loading(name, option):
         values, _ = PreTrainedConfig.get_config_dict(name)
         if not values:
             raise OSError("it has no config.json")
@@ -77,7 +77,7 @@ def _is_cased(vocabulary: dict[str, int]) -> bool:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def _loading(name: str, option: str = "model") -> Iterator[None]:
     """Hush the report on unused heads, and turn a failure into a message."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -88,7 +88,7 @@ def _loading(name: str) -> Iterator[None]:
         reason = str(error).strip().partition("\n")[0]
         raise NerloomError(
             f"the model {name!r} cannot be loaded ({reason}). Check the name and the connection, "
-            "or name another model or a folder with --set encoder.model=NAME."
+            f"or name another model or a folder with --set encoder.{option}=NAME."
         ) from error
     finally:
         transformers.logging.set_verbosity(verbosity)

@@ -64,6 +64,15 @@ class AttentionOptions(Options):
         return self
 
 
+class BiLSTMOptions(Options):
+    """One bidirectional LSTM layer. List it again for another."""
+
+    hidden: PositiveInt = 128
+    """The width of each direction."""
+    dropout: float = Field(0.3, ge=0, lt=1)
+    """On its input."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component(
@@ -75,3 +84,4 @@ def nerloom_components() -> Iterator[Component]:
     )
     yield Component("mixer", "gat", "nerloom_graph.gat:GAT", GATOptions, needs_parse=True)
     yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)
+    yield Component("mixer", "bilstm", "nerloom_graph.bilstm:BiLSTM", BiLSTMOptions)
