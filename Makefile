@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/nerloom tag runs/demo --text "The patient was given heparin for renal failure."
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 lint: install
 	$(BIN)/ruff check

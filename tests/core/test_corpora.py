@@ -46,6 +46,13 @@ def test_a_failed_download_leaves_nothing(address, remote, message, tmp_path):
     assert not list((tmp_path / "cache/corpora/tiny").iterdir())
 
 
+def test_a_mirror_stands_in_for_the_published_address(address, file, monkeypatch):
+    file("served/tiny/train.tsv", CONTENT)
+    monkeypatch.setenv("NERLOOM_MIRROR", f"{address}/")
+    listing = Listing("tiny", ["Disease"], f"{address}/gone", {"train": ["a/train.tsv", SHA256]})
+    assert listing.path("train").read_bytes() == CONTENT
+
+
 def test_the_catalogue_has_the_published_addresses_and_checksums(shared):
     with (shared / "corpora/manifest.tsv").open() as manifest:
         rows = [" ".join(row) for row in csv.reader(manifest, delimiter="\t")]
