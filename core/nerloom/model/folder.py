@@ -23,7 +23,6 @@ MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
 FITTED = "fitted.json"
-BUNDLED = Path(__file__).parent / "bundled"
 
 
 def load(
@@ -34,13 +33,13 @@ def load(
     min_score: float = 0,
     registry: Registry | None = None,
 ) -> "Model":
-    """Load a saved or bundled model, which leaves out the mentions scored below `min_score`.
+    """Load a saved model, which leaves out the mentions scored below `min_score`.
 
     `overrides` may change its segmenter, parser and refiners.
     """
     if not 0 <= min_score <= 1:
         raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
-    folder = find(path)
+    folder = Path(path)
     manifest, stored = read_manifest(folder), read_fitted(folder)
     spec, same_parts = respecify(folder, manifest, overrides, registry or Registry())
 
@@ -69,12 +68,6 @@ def load(
     calibration = line and Calibration(**line)
     pipeline = Pipeline(segmenter, parser, network, refiners, calibration, min_score)
     return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
-
-
-def find(model: PathName) -> Path:
-    """A folder, or else the bundled model of that name."""
-    bundled = {path.name: path for path in BUNDLED.glob("*")}
-    return Path(model) if Path(model).exists() else bundled.get(str(model), Path(model))
 
 
 def read_fitted(folder: Path) -> dict[str, Any]:

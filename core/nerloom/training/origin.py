@@ -26,7 +26,7 @@ class Origin:
 
     @classmethod
     def at(cls, model: PathName, registry: Registry) -> "Origin":
-        path = folder.find(model)
+        path = Path(model)
         manifest = folder.read_manifest(path)
         return cls(path, manifest, folder.respecify(path, manifest, (), registry)[0].essence())
 
