@@ -36,9 +36,9 @@ def fit(corpus, folder):
         paths[f"paths.{split}"] = str(folder / f"{split}.spacy")
         docs.to_disk(paths[f"paths.{split}"])
     init_config(pipeline=["ner"], optimize="efficiency").to_disk(folder / "config.cfg")
-    began = time.perf_counter()
+    began = time.process_time()
     train(folder / "config.cfg", folder, overrides=paths)
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def main(out, *names):
@@ -56,7 +56,8 @@ def main(out, *names):
             for d, doc in zip(test, docs, strict=True)
         ]
         nerloom.write(tagged, predictions)
-        print(f"{name}: F1 {100 * nerloom.score(test, tagged).f1:.1f}, trained in {seconds:.0f} s")
+        f1 = nerloom.score(test, tagged).f1
+        print(f"{name}: F1 {100 * f1:.1f}, trained in {seconds:.0f} s of processor time")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,13 @@ def build(kind, name, options=None, **setup):
     return entry.load()(entry.component.options(**(options or {})), Setup(**setup))
 
 
+def inputs_of(stage, *sentences):
+    import torch
+
+    arrays = stage.collate(list(map(stage.prepare, sentences)))
+    return {name: torch.as_tensor(array) for name, array in arrays.items()}
+
+
 def read(path, **settings):
     return list(nerloom.read(path, registry=REGISTRY, **settings))
 

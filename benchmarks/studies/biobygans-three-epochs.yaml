@@ -1,15 +1,16 @@
 # BioByGANS at full size beside its encoder alone, for as long as a CPU allows. The encoder is the
-# general model that BioBERT was trained from. The other settings are the paper's for this corpus.
+# general model that BioBERT was trained from. The new layers get a higher rate than the paper's, as
+# they have 3 epochs and not 50. The other settings are the paper's for this corpus.
 base: biobygans
 vary:
   model:
     encoder alone: {parser: null, mixers: []}
-    BioByGANS: {mixers.1.heads: 8, mixers.1.units: 96}
+    BioByGANS: {parser.model: en_core_web_sm, mixers.1.heads: 8, mixers.1.units: 96}
 set:
   encoder.model: google-bert/bert-base-cased
   training.epochs: 3
-  training.learning_rate: 5e-5
-  training.precision: bf16
+  training.learning_rate: 5e-4
+  training.pretrained_learning_rate: 5e-5
 data: [ncbi-disease]
 seeds: [0]
 published:

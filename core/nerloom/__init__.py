@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nerloom.data.reading import Reader, read
     from nerloom.data.writing import write
+    from nerloom.deployment.export import export
     from nerloom.documents.document import Document, Entity
     from nerloom.errors import NerloomError
     from nerloom.model.folder import load
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "load", "read", "score", "train", "write",
+    "export", "load", "read", "score", "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
@@ -32,6 +33,7 @@ _HOMES = {
     "Reader": "data.reading",
     "Registry": "registry",
     "Scores": "scoring.scores",
+    "export": "deployment.export",
     "load": "model.folder",
     "read": "data.reading",
     "score": "scoring.pairing",

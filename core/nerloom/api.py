@@ -16,15 +16,16 @@ from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spa
 from nerloom.errors import NerloomError
 
 if TYPE_CHECKING:
-    from nerloom.contracts.stages import Decoder, Encoder, Features, Inputs, Mixer, pad
+    from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad
+    from nerloom.contracts.stages import Decoder, Encoder, Inputs, Mixer
 
 __all__ = [
     "API_VERSION", "NEXT", "UNTYPED",
-    "Component", "Decoder", "Document", "Encoder", "Entity", "Evaluation", "Features", "Format",
-    "Inputs", "Logger", "Match", "Mixer", "NerloomError", "Offsets", "Options", "Parse", "Parser",
-    "Refiner", "Run", "Scheme", "Segmenter", "Sentence", "Setup", "Source", "Span", "Step",
-    "Target",
-    "align", "highlight", "hookimpl", "join_words", "pad", "spans_to_tags", "split_tag",
+    "Arrays", "Component", "Decoder", "Document", "Encoder", "Entity", "Evaluation", "Features",
+    "Format", "Inputs", "Logger", "Match", "Mixer", "NerloomError", "Offsets", "Options", "Parse",
+    "Parser", "Portable", "Refiner", "Run", "Scheme", "Segmenter", "Sentence", "Setup", "Source",
+    "Span", "Step", "Target",
+    "align", "highlight", "hookimpl", "join_words", "mask_of", "pad", "spans_to_tags", "split_tag",
     "tags_to_spans", "without_overlaps",
 ]  # fmt: skip
 
@@ -33,4 +34,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'nerloom.api' has no attribute {name!r}")
-        return getattr(import_module("nerloom.contracts.stages"), name)
+        needs_torch = name in ("Decoder", "Encoder", "Inputs", "Mixer")
+        module = "stages" if needs_torch else "portable"
+        return getattr(import_module(f"nerloom.contracts.{module}"), name)

@@ -21,13 +21,14 @@ class Entry(NamedTuple):
     def origin(self) -> str:
         return self.distribution or "a script"
 
-    def load(self) -> Any:
-        """Import the component's class."""
+    def load(self, *, portable: bool = False) -> Any:
+        """Import the component's class, or its half that needs no torch."""
         component = self.component
-        if not isinstance(component.factory, str):
-            return component.factory
+        factory = component.portable if portable else component.factory
+        if not isinstance(factory, str):
+            return factory
         try:
-            return resolve_name(component.factory)
+            return resolve_name(factory)
         except Exception as error:
             message = f"the {component.kind} {component.name!r} of {self.origin} cannot be loaded"
             cure = ""

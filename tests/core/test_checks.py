@@ -103,7 +103,7 @@ class DeafLogger(Logger):
 
 BROKEN = {
     OverconfidentDecoder: {"shapes"},
-    TruncatingMixer: {"shapes"},
+    TruncatingMixer: {"shapes", "extremes"},
     LeakingMixer: {"masks", "batching"},
     IdleWeightMixer: {"gradients"},
     DetachingMixer: {"gradients"},

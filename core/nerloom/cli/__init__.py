@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from nerloom.cli import components, data, models, studies
+from nerloom.cli import components, data, models, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, log
 
@@ -21,7 +21,8 @@ app = typer.Typer(
 for command in (
     models.train,
     models.evaluate,
-    models.tag,
+    tagging.tag,
+    tagging.export,
     data.score,
     data.inspect,
     data.convert,

@@ -2,18 +2,15 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Annotated
 
 from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.cli.output import print_scores, print_trial, with_progress
-from nerloom.display.terminal import highlight, visible
-from nerloom.errors import NerloomError, log
+from nerloom.cli.output import print_scores, print_trial
+from nerloom.display.terminal import visible
+from nerloom.errors import log
 
 File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
 
@@ -104,56 +101,3 @@ def evaluate(
         registry=reader.registry,
     )
     print_trial(loaded._trial(gold, public, strict, renames), as_json, errors, overwrite)
-
-
-def tag(
-    model: o.ModelName,
-    files: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="Files or folders; - is stdin.")
-    ] = None,
-    text: Annotated[
-        list[str] | None, Option("--text", metavar="TEXT", help="A text to tag.")
-    ] = None,
-    to: o.To = None,
-    out: o.Out = "-",
-    overwrite: o.Overwrite = False,
-    to_options: o.ToOptions = None,
-    settings: o.Settings = None,
-    min_score: o.MinScore = 0,
-    device: o.Device = "auto",
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
-) -> None:
-    """Find entities in text."""
-    from nerloom.data.writing import Writer
-
-    if not files and not text:
-        raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
-    reader = o.reader(format, options, encoding, skip_invalid)
-    documents = _noting_mentions(chain(*(reader.read(file) for file in files or ())))
-    name = to or ("jsonl" if out == "-" else None)
-    writer = Writer(out, name, o.values(to_options, "--to-option"), overwrite, reader.registry)
-    loaded = nerloom.load(
-        model,
-        device=device,
-        overrides=settings or (),
-        min_score=min_score,
-        registry=reader.registry,
-    )
-    tagged = with_progress(loaded.stream(chain(text or (), documents)), out)
-    if out == "-" and not to and sys.stdout.isatty():
-        for document in tagged:
-            print(f"{visible(document.id)}: " * bool(files) + highlight(document))
-    else:
-        writer.write(tagged, loaded._pipeline.segmenter)
-
-
-def _noting_mentions(documents: Iterable["nerloom.Document"]) -> Iterator["nerloom.Document"]:
-    replaced = 0
-    for document in documents:
-        replaced += len(document.entities)
-        yield document
-    if replaced:
-        log.warning(f"the output has the model's mentions, not the input's {replaced:,}.")

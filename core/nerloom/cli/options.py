@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from nerloom.data.reading import Reader
 
 SpecName = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")]
-ModelName = Annotated[str, Argument(metavar="MODEL", help="A saved model's folder.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A model's folder, or `biomedical`.")]
 MinScore = Annotated[float, Option(metavar="0..1", help="Leave out the mentions scored lower.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one value of the spec.")
@@ -20,6 +20,9 @@ Labels = Annotated[
     Option("--labels", metavar="OLD=NEW", help="Rename a label. OLD= drops it; * is every other."),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this dask.distributed cluster.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Strict = Annotated[bool, Option("--strict", help="Ignore mentions whose tags break their scheme.")]
 Errors = Annotated[

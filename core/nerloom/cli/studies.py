@@ -19,9 +19,7 @@ def compare(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Validate, and list the runs.")] = False,
     jobs: Annotated[int, Option(min=1, metavar="N", help="Runs at a time on this machine.")] = 1,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this dask.distributed cluster.")
-    ] = None,
+    scheduler: o.Scheduler = None,
     settings: o.Settings = None,
     only: Annotated[
         str | None, Option(metavar="TEXT", help="Only the cells with this in their name.")

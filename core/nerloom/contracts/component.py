@@ -34,6 +34,8 @@ class Component:
     options: type[Options] = Options
     _: KW_ONLY
     needs_parse: bool = False
+    portable: str | type | None = None
+    """The stage's base class without torch, which lets it be exported. Given as `factory` is."""
     extra: str | None = None
     """The extra of the plugin's distribution that installs what the factory imports."""
 

@@ -96,7 +96,7 @@ def parts_of(
         splits = Corpus.find(data).splits
         parts = {f"{Path(data).name} {split}": path for split, path in splits.items()}
     for name, path in parts.items():
-        yield name, reader._documents(reader._paths(path), problems)
+        yield name, reader._documents(reader.files(path), problems)
 
 
 def _holds_splits(folder: Path) -> bool:

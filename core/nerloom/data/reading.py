@@ -1,6 +1,6 @@
 """From paths to documents, through the format that each file turns out to have."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -53,34 +53,33 @@ class Reader:
 
     def read(self, path: PathName) -> Iterator[Document]:
         """Stream the documents of a file, of a folder, or of standard input given `-`."""
-        return self._documents(self._paths(path), Problems(self.skip_invalid))
+        paths = [None] if path == "-" else self.files(path)
+        return self._documents(paths, Problems(self.skip_invalid))
 
-    def _paths(self, name: PathName) -> list[Path | None]:
-        if name == "-":
-            return [None]
+    def files(self, name: PathName) -> list[Path]:
+        """The files that `read` starts from, without those that only go with another."""
         path = Path(name)
         if not path.exists():
             raise NerloomError(f"{path}: no such file or folder.")
         if not path.is_dir():
             return [path]
-        files: list[Path | None] = [
+        files = [
             file
             for file in sorted(path.rglob("*"))
             if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
         ]
         if not files:
             raise NerloomError(f"{path}: this folder holds no files.")
-        return files
-
-    def _documents(self, paths: list[Path | None], problems: Problems) -> Iterator[Document]:
         companions = {
             companion
-            for name, kind in self._formats.items()
-            if self.format in (None, name)
-            for path in filter(None, paths)
-            for companion in kind.companions(path)
+            for format, kind in self._formats.items()
+            if self.format in (None, format)
+            for file in files
+            for companion in kind.companions(file)
         }
-        paths = [path for path in paths if path not in companions]
+        return [file for file in files if file not in companions]
+
+    def _documents(self, paths: Sequence[Path | None], problems: Problems) -> Iterator[Document]:
         for path in paths:
             with Source(path, self.encoding, problems) as source:
                 yield from self._read_source(source)

@@ -56,11 +56,7 @@ class Writer:
     ) -> None:
         self.path, self.overwrite, self.registry = path, overwrite, registry
         self.name = format or _format_of(Path(path), registry)
-        self.format = build_format(self.name, options, registry)
-        if type(self.format).write is Format.write:
-            raise NerloomError(
-                f"{self.name} can be read but not written. Choose another with --to."
-            )
+        self.format = writable_format(self.name, options, registry)
         if self.format.writes_folder:
             if path == "-" or Path(path).is_file() or any(Path(path).glob("*")):
                 raise NerloomError(f"{self.name} writes a folder. Name a new or empty one with -o.")
@@ -87,6 +83,13 @@ class Writer:
         for what, count in (+target.losses).items():
             log.warning(f"{self.name} cannot hold {what}: {count:,} lost.")
         return dict(+target.losses)
+
+
+def writable_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
+    built = build_format(name, options, registry)
+    if type(built).write is Format.write:
+        raise NerloomError(f"{name} can be read but not written. Choose another with --to.")
+    return built
 
 
 def check_output(path: PathName, overwrite: bool) -> None:

@@ -4,12 +4,15 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nerloom.contracts.parts import Part, Setup
+from nerloom.contracts.portable import Portable
 from nerloom.documents.sentence import Sentence
-from nerloom.model.network import Network
 from nerloom.specs.spec import Choice, Spec
+
+if TYPE_CHECKING:
+    from nerloom.model.network import Network
 
 
 @dataclass
@@ -35,8 +38,16 @@ class Assembly:
         self.parts[choice.slot] = part = choice.build(setup)
         return part
 
-    def network(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> Network:
+    def network(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> "Network":
+        from nerloom.model.network import Network
+
         stages = [self.build(spec.encoder, sentences)]
         for choice in [*spec.mixers, spec.decoder]:
             stages.append(self.build(choice, sentences, stages[-1].width))
         return Network(stages[0], stages[1:-1], stages[-1])
+
+    def portable(self, choice: Choice) -> Portable:
+        """The half without torch of a saved stage."""
+        folder = self.folder and self.folder / choice.slot
+        setup = Setup(labels=self.labels, fitted=self.saved[choice.slot], folder=folder)
+        return (choice.entry.load(portable=True) or Portable)(choice.options, setup)

@@ -26,6 +26,20 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def precision_on(device: torch.device, precision: str) -> str:
+    if precision != "auto":
+        return precision
+    if device.type != "cuda":
+        return "fp32"
+    return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+
+
+def tagging_precision(device: torch.device, trained_in: str) -> torch.dtype | None:
+    """CUDA tags in the half precision that it has, unless the model's spec asks for fp32."""
+    halves = {"bf16": torch.bfloat16, "fp16": torch.float16}
+    return None if trained_in == "fp32" else halves.get(precision_on(device, "auto"))
+
+
 def peak_memory(device: torch.device) -> int | None:
     """In bytes, since the process began: the GPU's on CUDA, else the process's own."""
     if device.type == "cuda":

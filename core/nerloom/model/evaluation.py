@@ -50,7 +50,7 @@ def report_inexpressible(split: str, documents: Sequence[Document], pipeline: Pi
         for reason, entity in alignment.left_out:
             left_out[reason].append(entity)
         for spans in filter(None, alignment.spans):
-            kept = set(pipeline.network.decoder.expressible(sorted(spans)))
+            kept = set(pipeline.network.stages[-1].expressible(sorted(spans)))
             left_out[BEYOND_DECODER] += [spans[span] for span in spans if span not in kept]
     for reason, entities in left_out.items():
         if entities:

@@ -1,5 +1,6 @@
 """A model on disk. Loading unpickles nothing and runs no code from the folder."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,12 +18,15 @@ if TYPE_CHECKING:
     from nerloom.model.assembly import Assembly
     from nerloom.model.model import Model
     from nerloom.model.network import Network
+    from nerloom.model.runner import Runner
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
 FITTED = "fitted.json"
+GRAPH = "network.onnx"
+BUNDLED = Path(__file__).parent.parent / "bundled"
 
 
 def load(
@@ -37,19 +41,16 @@ def load(
 
     `overrides` may change its segmenter, parser and refiners.
     """
-    if not 0 <= min_score <= 1:
-        raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
-    folder = Path(path)
+    check_min_score(min_score)
+    folder = find(path)
     manifest, stored = read_manifest(folder), read_fitted(folder)
     spec, same_parts = respecify(folder, manifest, overrides, registry or Registry())
 
     # Only now, so that the faults above are reported without waiting for torch.
     from nerloom.model.assembly import Assembly
-    from nerloom.model.devices import choose_device
     from nerloom.model.model import Model
     from nerloom.model.pipeline import Pipeline
 
-    where = choose_device(device)
     saved = {slot: stored.get(slot) for slot in same_parts}
     assembly = Assembly(manifest["labels"], saved, folder / COMPONENTS)
     segmenter = assembly.build(spec.segmenter)
@@ -60,14 +61,45 @@ def load(
             f"{folder} was trained with the parser {expected!r} and now has {parser.version!r}, "
             "so its results may differ."
         )
-    network = assembly.network(spec)
-    load_weights(network, folder)
-    network.to(where).eval()
+    run = _exported_network if "export" in manifest else _trained_network
+    network = run(assembly, spec, folder, device)
     refiners = list(map(assembly.build, spec.refiners))
     line = manifest["training"].get("calibration")
     calibration = line and Calibration(**line)
     pipeline = Pipeline(segmenter, parser, network, refiners, calibration, min_score)
     return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
+
+
+def _trained_network(assembly: "Assembly", spec: Spec, folder: Path, device: str) -> "Runner":
+    from nerloom.model.devices import choose_device, tagging_precision
+
+    where, network = choose_device(device), assembly.network(spec)
+    load_weights(network, folder)
+    network.precision = tagging_precision(where, spec.training.precision)
+    return network.to(where).eval()
+
+
+def _exported_network(assembly: "Assembly", spec: Spec, folder: Path, device: str) -> "Runner":
+    from nerloom.model.exported import ExportedNetwork
+
+    return ExportedNetwork(list(map(assembly.portable, spec.stages())), folder, device)
+
+
+def check_min_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
+
+
+def find(model: PathName) -> Path:
+    """The folder with this path if it holds a model, or else the bundled model of this name."""
+    bundled = {path.name: path for path in BUNDLED.glob("*")}
+    return Path(model) if Path(model, MANIFEST).exists() else bundled.get(str(model), Path(model))
+
+
+def checksum(folder: Path) -> str:
+    """Of the weights, trained or exported."""
+    with (folder / (GRAPH if "export" in read_manifest(folder) else WEIGHTS)).open("rb") as weights:
+        return hashlib.file_digest(weights, "sha256").hexdigest()
 
 
 def read_fitted(folder: Path) -> dict[str, Any]:

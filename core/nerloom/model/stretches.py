@@ -25,6 +25,8 @@ def join(stretches: Sequence[Sequence[Span]]) -> Sequence[Span]:
     A span is taken from the stretch in which its first word is furthest from an edge, unless an
     earlier stretch has claimed that word.
     """
+    if len(stretches) == 1:
+        return stretches[0]
     joined: list[Span] = []
     reach = 0
     for index, spans in enumerate(stretches):

@@ -53,6 +53,10 @@ class Spec:
             yield self.parser
         yield from (self.encoder, *self.mixers, self.decoder, *self.refiners)
 
+    def stages(self) -> list[Choice]:
+        """Those that train."""
+        return [self.encoder, *self.mixers, self.decoder]
+
     def as_dict(self) -> dict[str, Any]:
         """The spec with every default filled in."""
         single = {slot: (c := getattr(self, slot)) and c.as_dict() for slot in SINGLE}

@@ -41,6 +41,8 @@ class TrainingOptions(Options):
     labels kept apart as `CORPUS/LABEL`."""
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
+    compile: bool = False
+    """Pass the encoder and mixers through `torch.compile`, which pays off in long runs on a GPU."""
     checkpoint_minutes: NonNegativeFloat = 10
     """The time between checkpoints inside an epoch. Each epoch also ends with one."""
     seed: int = Field(0, ge=0, lt=2**32)

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
-from nerloom.errors import NerloomError
+from nerloom.machines import cluster, gpus, shares
 from nerloom.studies import runs
 
 Outcome = tuple[Path, str | None]
@@ -24,7 +25,7 @@ class Launcher:
 
     def locally(self, folders: Sequence[Path], jobs: int) -> Iterator[Outcome]:
         free = SimpleQueue[Mapping[str, str]]()
-        for share in shares(jobs, _gpus() if jobs > 1 and self.device != "cpu" else []):
+        for share in shares(jobs, gpus() if jobs > 1 and self.device != "cpu" else []):
             free.put(share)
         started: list[subprocess.Popen[bytes]] = []
 
@@ -45,21 +46,10 @@ class Launcher:
                 process.kill()
 
     def on_cluster(self, folders: Sequence[Path], address: str) -> Iterator[Outcome]:
-        try:
-            import distributed
-        except ImportError:
-            raise NerloomError('--scheduler needs dask: pip install "nerloom[cluster]"') from None
-        try:
-            client = distributed.Client(address)
-        except (OSError, ValueError) as error:
-            raise NerloomError(f"no dask scheduler answers at {address}: {error}") from None
-        with client:
-            futures = {client.submit(self.launch, f, {}, [], pure=False): f for f in folders}
-            for future in distributed.as_completed(futures):
-                try:
-                    yield future.result()
-                except Exception as error:  # such as a run that has killed worker after worker
-                    yield futures[future], f"{type(error).__name__}: {error}"
+        for folder, outcome in cluster(
+            address, partial(self.launch, share={}, started=[]), folders
+        ):
+            yield (folder, outcome) if isinstance(outcome, str) else outcome
 
     def launch(
         self, folder: Path, share: Mapping[str, str], started: list[subprocess.Popen[bytes]]
@@ -85,22 +75,3 @@ class Launcher:
         if status < 0:
             return folder, f"killed by signal {-status}, perhaps for want of memory."
         return folder, (folder / runs.LOG).read_text("utf-8", "replace").strip().rpartition("\n")[2]
-
-
-def shares(jobs: int, gpus: Sequence[str]) -> list[dict[str, str]]:
-    """The environment of each job: its part of the cores, and a GPU in turn."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = os.environ.get("OMP_NUM_THREADS") or str(max((cores or 1) // jobs, 1))
-    return [
-        {"OMP_NUM_THREADS": threads}
-        | ({"CUDA_VISIBLE_DEVICES": gpus[job % len(gpus)]} if gpus else {})
-        for job in range(jobs)
-    ]
-
-
-def _gpus() -> list[str]:
-    import torch
-
-    count = torch.cuda.device_count()
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return (visible.split(",") if visible else list(map(str, range(count))))[:count]

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock
 
@@ -24,6 +24,7 @@ from nerloom.training.workspace import Workspace
 def perform(folder: Path, device: str) -> dict[str, Any]:
     import torch
 
+    from nerloom.model.network import Network
     from nerloom.model.pipeline import locate
     from nerloom.training.job import Job
 
@@ -41,10 +42,12 @@ def perform(folder: Path, device: str) -> dict[str, Any]:
         own, prefix = data.annotated(name), f"{name}/" * (spec.training.merging == "apart")
         kept = ([e for e in d.entities if own is None or e.label in own] for d in tagged)
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in kept])
-    on_gpu = pipeline.network.anchor.is_cuda
+    on_gpu = model.training["device"] == "cuda"
     return {
         "format_version": runs.FORMAT_VERSION,
-        "parameters": sum(weight.numel() for weight in pipeline.network.parameters()),
+        "parameters": sum(
+            weight.numel() for weight in cast(Network, pipeline.network).parameters()
+        ),
         "training_seconds": model.training["seconds"],
         "words_per_second": round(words / seconds),
         "peak_memory": model.training["peak_memory"],

@@ -9,8 +9,9 @@ from torch import Tensor
 from nerloom.documents.alignment import align
 from nerloom.documents.sentence import Sentence
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Batch, Example, Network
+from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
+from nerloom.model.runner import Batch, Example
 from nerloom.model.stretches import MAX_WORDS
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
@@ -101,7 +102,9 @@ def _untrained(
 
 
 @torch.no_grad()
-def _output(network: Network, batch: Batch, subject: Subject, padding: float = 0.0) -> Tensor:
+def _output(
+    network: Network, batch: Batch[Tensor], subject: Subject, padding: float = 0.0
+) -> Tensor:
     """The states of an encoder or mixer, or a decoder's loss. The host's pieces are words."""
     mask, inputs = batch.piece_mask, batch.inputs
     states = network.encoder(mask, inputs[0])

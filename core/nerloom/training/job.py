@@ -12,12 +12,13 @@ from nerloom.documents.sentence import Sentence
 from nerloom.errors import log, plural
 from nerloom.model import folder, stretches
 from nerloom.model.assembly import Assembly
-from nerloom.model.devices import peak_memory
+from nerloom.model.devices import peak_memory, tagging_precision
 from nerloom.model.evaluation import report_inexpressible, run_trial
 from nerloom.model.model import Model
-from nerloom.model.network import Example
+from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
 from nerloom.model.pipeline import Pipeline, locate, words_of
+from nerloom.model.runner import Example
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
 from nerloom.scoring.scores import Scores, compare, outcomes
@@ -47,7 +48,7 @@ class Job:
         self.device, self.registry, self.origin = device, registry, origin
         self.accelerator = start_accelerator(device, spec.training)
         self.assembly = origin.assembly(spec, data.labels) if origin else Assembly(data.labels)
-        self.init = origin and origin.checksum()
+        self.init = origin and folder.checksum(origin.path)
         self.hashes = data.hashes()
 
     def run(self) -> Model:
@@ -59,8 +60,8 @@ class Job:
             return folder.load(workspace.path, device=self.device, registry=self.registry)
         observers = self.registry.observers([choice.build() for choice in self.spec.loggers])
         with accelerator.main_process_first():  # the others then find downloads and parses cached
-            pipeline, examples = self._assemble()
-        learner = Learner(pipeline.network, examples, self.spec.training, accelerator)
+            pipeline, network, examples = self._assemble()
+        learner = Learner(network, examples, self.spec.training, accelerator)
         if accelerator.is_main_process:
             workspace.begin(identity)
             if not workspace.checkpoint.exists():
@@ -68,13 +69,15 @@ class Job:
         accelerator.wait_for_everyone()
 
         def keep(progress: Progress) -> None:
-            folder.save_weights(pipeline.network, workspace.path)
+            folder.save_weights(network, workspace.path)
             folder.save_manifest(workspace.path, self.spec, self.assembly, self._record(progress))
 
         observed = observers if accelerator.is_main_process else None
         loop = Loop(learner, workspace, observed, lambda: self._score_dev(pipeline), keep)
         progress = loop.run(self.spec.as_dict())
         accelerator.wait_for_everyone()
+        accelerator.unwrap_model(network, keep_fp32_wrapper=False)
+        folder.load_weights(network, workspace.path)
         return self._finish(pipeline, progress)
 
     def _identity(self) -> dict[str, Any]:
@@ -82,7 +85,7 @@ class Job:
         inputs = {"data": list(self.hashes.values()), "init": self.init}
         return self.spec.essence() | inputs | {"processes": self.accelerator.num_processes}
 
-    def _assemble(self) -> tuple[Pipeline, list[Example]]:
+    def _assemble(self) -> tuple[Pipeline, Network, list[Example]]:
         spec, assembly, documents = self.spec, self.assembly, self.data.train
         # A missing extra or pretrained model must show before the parser's long work.
         for choice in spec.pipeline():
@@ -99,6 +102,7 @@ class Job:
         # Again, since a parser draws random numbers only when its cache is cold.
         set_seed(spec.training.seed)
         network = assembly.network(spec, sentences)
+        network.precision = tagging_precision(self.accelerator.device, spec.training.precision)
         if self.origin:
             self.origin.load_weights(network, assembly)
         added = swapped_copies(sentences, spec.training.swap_mentions, spec.training.seed)
@@ -121,7 +125,7 @@ class Job:
             f"training {plural(weights, 'weight')} on {plural(len(examples), 'sentence')}, "
             f"on {self.accelerator.device.type}"
         )
-        return pipeline, examples
+        return pipeline, network, examples
 
     @staticmethod
     def _parse_ahead(documents: Sequence[Document], pipeline: Pipeline) -> None:
@@ -144,8 +148,6 @@ class Job:
 
     def _finish(self, pipeline: Pipeline, progress: Progress) -> Model:
         path = self.workspace.path
-        self.accelerator.unwrap_model(pipeline.network, keep_fp32_wrapper=False)
-        folder.load_weights(pipeline.network, path)
         dev = outcomes(*self._tag_dev(replace(pipeline, refiners=())), strict=False)
         calibration = Calibration.fit(dev) if dev else None
         pipeline, on_dev = replace(pipeline, calibration=calibration), self.data.train_on_dev

@@ -10,17 +10,18 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
+from torch import Tensor
 
-from nerloom.errors import NerloomError
-from nerloom.model.devices import choose_device
-from nerloom.model.network import Example, Network
+from nerloom.errors import NerloomError, log
+from nerloom.model.devices import choose_device, precision_on
+from nerloom.model.network import Network
+from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
 
 
 def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
-    kind, precision = choose_device(device).type, options.precision
-    if precision == "auto" and kind == "cuda":
-        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    where = choose_device(device)
+    kind, precision = where.type, precision_on(where, options.precision)
     if precision == "fp16" and kind == "cpu":
         raise NerloomError("training.precision: fp16 needs a GPU. On a CPU, use fp32 or bf16.")
     # Accelerate's state is global, and would refuse a second run with another device or precision.
@@ -46,39 +47,72 @@ class Learner:
         words_per_sentence = sum(len(example.first_pieces) for example in examples) / len(examples)
         self.words_per_step = words_per_sentence * options.batch_size * options.accumulate
         network.to(accelerator.device)
+        if options.compile:
+            for stage in network.stages[:-1]:
+                stage.compile(dynamic=True)
         optimizer = torch.optim.AdamW(_parameter_groups(network, options), fused=True)
         self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
+        self.most_pieces = math.inf
+        """What fits in memory at once, as far as is known."""
 
-    def step(self, number: int, batches: Sequence[Sequence[int]], rate_factor: float) -> float:
-        """Learn from some batches. Returns the loss per word; NaN if the weights were spared."""
+    def step(self, number: int, batches: Sequence[Sequence[int]], rate_factor: float) -> Tensor:
+        """Learn from some batches, never waiting for the device. Returns the loss per word."""
         accelerator = self.accelerator
-        rank, world = accelerator.process_index, accelerator.num_processes
         # Seeding each step lets a resumed run draw the same dropout with no saved random state.
-        _seed(
-            random.Random(f"{self.options.seed} {number} {rank}").getrandbits(32),
-            accelerator.device,
-        )
-        self.wrapped.train()
-        self.optimizer.zero_grad()
-        total = torch.zeros((), device=accelerator.device)
-        for batch in batches:
-            # A process with no share still has to join in the exchange of gradients.
-            share = batch[rank::world]
-            examples = [self.examples[index] for index in share or batch[:1]]
-            with nullcontext() if batch is batches[-1] else accelerator.no_sync(self.wrapped):
-                loss = self.wrapped(self.network.collate(examples)) * bool(share)
-                accelerator.backward(loss * world / self.words_per_step)
-            total += loss.detach()
+        chance = random.Random(f"{self.options.seed} {number} {accelerator.process_index}")
+        _seed(chance.getrandbits(32), accelerator.device)
+        if not self.wrapped.training or not self.network.training:
+            self.wrapped.train()
+        total = None
+        while total is None:
+            total = self._gradients(batches)
         norm = accelerator.clip_grad_norm_(self.network.parameters(), self.options.clip or math.inf)
-        total = accelerator.reduce(total, "sum")
-        # In fp16 an overflowing gradient is routine: the scaler skips that step and adapts.
-        if not total.isfinite() or not (accelerator.scaler or norm.isfinite()):
-            return math.nan
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor
         self.optimizer.step()
         words = sum(len(self.examples[index].first_pieces) for batch in batches for index in batch)
-        return total.item() / words
+        loss = accelerator.reduce(total, "sum") / words
+        # In fp16 an overflowing gradient is routine: the scaler skips that step and adapts.
+        return loss if accelerator.scaler else loss.where(norm.isfinite(), math.nan)
+
+    def _gradients(self, batches: Sequence[Sequence[int]]) -> Tensor | None:
+        """The summed loss; None if memory ran out, so that the batches now come in parts."""
+        accelerator = self.accelerator
+        rank, world = accelerator.process_index, accelerator.num_processes
+        self.optimizer.zero_grad()
+        total = torch.zeros((), device=accelerator.device)
+        parts = [part for batch in batches for part in self._parts(batch)]
+        for part in parts:
+            # A process with no share still has to join in the exchange of gradients.
+            share = part[rank::world]
+            examples = [self.examples[index] for index in share or part[:1]]
+            try:
+                with nullcontext() if part is parts[-1] else accelerator.no_sync(self.wrapped):
+                    loss = self.wrapped(self.network.collate(examples)) * bool(share)
+                    accelerator.backward(loss * world / self.words_per_step)
+            except torch.OutOfMemoryError:
+                self._shrink(part)
+                return None
+            total += loss.detach()
+        return total
+
+    def _parts(self, batch: Sequence[int]) -> list[Sequence[int]]:
+        if len(batch) == 1 or self._pieces(batch) <= self.most_pieces:
+            return [batch]
+        return [*self._parts(batch[: len(batch) // 2]), *self._parts(batch[len(batch) // 2 :])]
+
+    def _pieces(self, batch: Sequence[int]) -> int:
+        return len(batch) * max(self.examples[index].n_pieces for index in batch)
+
+    def _shrink(self, batch: Sequence[int]) -> None:
+        # Several processes would fall out of step if one of them split its batch.
+        if len(batch) == 1 or self.accelerator.num_processes > 1:
+            raise NerloomError(
+                "the device ran out of memory. Lower training.batch_size and raise "
+                "training.accumulate, or choose a smaller model."
+            )
+        self.most_pieces = self._pieces(batch) * 3 // 4
+        log.warning(f"out of memory: batches now pass in parts of {self.most_pieces:,} pieces.")
 
     def state(self) -> dict[str, Any]:
         return {name: holder.state_dict() for name, holder in self._stateful().items()}

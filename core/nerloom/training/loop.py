@@ -19,6 +19,9 @@ from nerloom.training.learner import Learner
 from nerloom.training.schedule import epoch_steps, rate_factor, steps_per_epoch
 from nerloom.training.workspace import Workspace
 
+# Reading a loss makes the host wait for a GPU, so the losses are read this many at a time.
+STEPS_AHEAD = 20
+
 
 @dataclass
 class Progress:
@@ -69,23 +72,33 @@ class Loop:
     def _train_epoch(self, epoch: int, run: Run) -> None:
         options, progress = self.learner.options, self.progress
         steps = epoch_steps([example.n_pieces for example in self.learner.examples], options, epoch)
-        saved_at = time.monotonic()
+        saved_at = began = time.monotonic()
+        unread: list[tuple[torch.Tensor, float]] = []
         for batches in steps[progress.step % len(steps) :]:
-            factor = rate_factor(progress.step, run.steps, options)
-            began = time.monotonic()
-            loss = self.learner.step(progress.step, batches, factor)
+            number = progress.step + len(unread)
+            factor = rate_factor(number, run.steps, options)
+            loss = self.learner.step(number, batches, factor)
+            unread.append((loss, factor * options.learning_rate))
+            if not (loss.is_cpu or len(unread) == STEPS_AHEAD or batches is steps[-1]):
+                continue
+            losses = [(loss.item(), rate) for loss, rate in unread]
             progress.seconds += time.monotonic() - began
-            if math.isnan(loss):
-                raise self._diverged()
-            progress.step += 1
-            rate = factor * options.learning_rate
-            step = Step(number=progress.step, epoch=epoch, loss=loss, learning_rate=rate)
-            self._tell("nerloom_step", step=step)
+            unread.clear()
+            self._record(losses, epoch)
             due = time.monotonic() - saved_at >= 60 * options.checkpoint_minutes
             # An epoch's last step is saved only with its evaluation, which a resume must not skip.
             if due and batches is not steps[-1]:
                 self._checkpoint()
                 saved_at = time.monotonic()
+            began = time.monotonic()
+
+    def _record(self, losses: list[tuple[float, float]], epoch: int) -> None:
+        for loss, rate in losses:
+            if not math.isfinite(loss):
+                raise self._diverged()
+            self.progress.step += 1
+            step = Step(number=self.progress.step, epoch=epoch, loss=loss, learning_rate=rate)
+            self._tell("nerloom_step", step=step)
 
     def _end_epoch(self, epoch: int) -> None:
         progress = self.progress

@@ -1,6 +1,5 @@
 """The saved model that a run goes on from."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +25,10 @@ class Origin:
 
     @classmethod
     def at(cls, model: PathName, registry: Registry) -> "Origin":
-        path = Path(model)
+        path = folder.find(model)
         manifest = folder.read_manifest(path)
+        if "export" in manifest:
+            raise NerloomError(f"{path}: an export cannot train. Give --init the trained model.")
         return cls(path, manifest, folder.respecify(path, manifest, (), registry)[0].essence())
 
     def check(self, spec: Spec, out: Path) -> None:
@@ -39,10 +40,6 @@ class Origin:
                     f"the spec differs from {self.path} in its {slot}. "
                     "Leave the spec out to use the model's own."
                 )
-
-    def checksum(self) -> str:
-        with (self.path / folder.WEIGHTS).open("rb") as weights:
-            return hashlib.file_digest(weights, "sha256").hexdigest()
 
     def assembly(self, spec: Spec, labels: Collection[str]) -> "Assembly":
         """Takes over the encoder and mixers, and the decoder too if it fits."""

@@ -71,14 +71,17 @@ class NamesOptions(Options):
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
-    yield Component("decoder", "softmax", "nerloom_decoders.softmax:Softmax", SoftmaxOptions)
-    yield Component("decoder", "crf", "nerloom_decoders.crf:CRF", CRFOptions)
-    yield Component("decoder", "span", "nerloom_decoders.span:Biaffine", SpanOptions)
-    yield Component(
-        "refiner",
-        "abbreviations",
-        "nerloom_decoders.abbreviations:Abbreviations",
-        AbbreviationsOptions,
-    )
-    yield Component("refiner", "repeats", "nerloom_decoders.repeats:Repeats", RepeatsOptions)
-    yield Component("refiner", "names", "nerloom_decoders.names:Listed", NamesOptions)
+    home = f"{__name__}."
+
+    def decoder(name: str, factory: str, options: type[Options], portable: str) -> Component:
+        return Component("decoder", name, home + factory, options, portable=home + portable)
+
+    def refiner(name: str, factory: str, options: type[Options]) -> Component:
+        return Component("refiner", name, home + factory, options)
+
+    yield decoder("softmax", "softmax:Softmax", SoftmaxOptions, "tags:LikeliestTags")
+    yield decoder("crf", "crf:CRF", CRFOptions, "tags:LikeliestPath")
+    yield decoder("span", "span:Biaffine", SpanOptions, "spans:Spans")
+    yield refiner("abbreviations", "abbreviations:Abbreviations", AbbreviationsOptions)
+    yield refiner("repeats", "repeats:Repeats", RepeatsOptions)
+    yield refiner("names", "names:Listed", NamesOptions)

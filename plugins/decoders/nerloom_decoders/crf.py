@@ -1,109 +1,70 @@
-"""A linear-chain CRF on pytorch-crf, which has neither constraints nor marginals of its own."""
+"""A linear-chain CRF. `lattice` says how the sentence's edge is one more state."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import torch
-import torchcrf
-from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
 
-from nerloom.api import Inputs, Setup, Span, split_tag
+from nerloom.api import Inputs, Setup
 from nerloom_decoders import CRFOptions
+from nerloom_decoders.lattice import EDGE, FLOOR
 from nerloom_decoders.tagger import Tagger
+from nerloom_decoders.tags import LikeliestPath
 
-# Finite, because pytorch-crf multiplies scores by the mask, and -inf x 0 is NaN.
 FORBIDDEN = -10_000.0
 
-Floats = NDArray[np.float64]
 
-
-class CRF(Tagger):
+class CRF(LikeliestPath, Tagger):
     def __init__(self, options: CRFOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        self.chain = torchcrf.CRF(len(self.tags), batch_first=True)
+        states = len(self.tags) + 1
+        self.transitions = nn.Parameter(torch.empty(states, states).uniform_(-0.1, 0.1))
+        forbidden = torch.zeros(states, states, dtype=torch.bool)
         if options.constrained:
-            allowed = torch.tensor([[self._may_follow(a, b) for b in self.tags] for a in self.tags])
-            # A sentence starts and ends as if between two O tags.
-            masks = {"": allowed, "start_": allowed[0], "end_": allowed[:, 0]}
-            for prefix, mask in masks.items():
-                parametrize.register_parametrization(
-                    self.chain, f"{prefix}transitions", _Only(mask)
-                )
+            must_go_on = [options.scheme == "bioes" and tag[0] in "BI" for tag in self.tags]
+            forbidden[[*must_go_on, False], :] = True
+            forbidden[:, [*(tag[0] in "IE" for tag in self.tags), False]] = True
+            forbidden[:EDGE, :EDGE] &= ~torch.from_numpy(self.continues)
+        self.constants = nn.Buffer(FORBIDDEN * forbidden, persistent=False)
+        self.learned = nn.Buffer(~forbidden, persistent=False)
+        self.learned[EDGE, EDGE] = False  # a step along the padding, which every path takes
 
-    def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
-        with parametrize.cached():
-            loss = -self.chain(scores, inputs["tags"], mask)
-            if "possible" in inputs:
-                # p(any possible path) = p(the given path) / p(the given path | a possible one)
-                possible = scores.masked_fill(~inputs["possible"], FORBIDDEN)
-                loss = loss + self.chain(possible, inputs["tags"], mask)
-            return loss
+    def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        return self.lattice(self.emissions(states), mask)
 
-    def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:
-        with parametrize.cached():
-            paths = self.chain.decode(scores, mask)
-            marginals = Marginals(self.chain, scores, mask)
-        return [
-            [
-                span._replace(score=marginals.of(row, path, span, self._continuation(span)))
-                for span in self.spans(path)
-            ]
-            for row, path in enumerate(paths)
-        ]
+    def lattice(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """[B, W, T] -> emissions [B, W + 1, T + 1] and transitions [T + 1, T + 1]"""
+        padding = torch.cat([~mask, torch.ones_like(mask[:, :1])], dim=1).unsqueeze(-1)
+        tags = torch.cat([emissions, emissions[:, :1]], dim=1).masked_fill(padding, FORBIDDEN)
+        emissions = torch.cat([tags, FORBIDDEN * (~padding).float()], dim=-1)
+        return emissions, self.transitions.where(self.learned, self.constants)
 
-    def _may_follow(self, before: str, after: str) -> bool:
-        (prefix, label), (next_prefix, next_label) = split_tag(before), split_tag(after)
-        if next_prefix in "IE":
-            return prefix in "BI" and label == next_label
-        return self.options.scheme == "bio" or prefix not in "BI"
-
-    def _continuation(self, span: Span) -> int:
-        return self.tag_ids[f"I-{span.label}"]
+    def loss(self, scores: tuple[Tensor, Tensor], mask: Tensor, inputs: Inputs) -> Tensor:
+        emissions, transitions = scores
+        if "possible" in inputs:
+            impossible = nn.functional.pad(~inputs["possible"], (0, 1, 0, 1))
+            both = torch.cat([emissions, emissions.masked_fill(impossible, FORBIDDEN)])
+            every, possible = log_partition(both, transitions).chunk(2)
+            return (every - possible).sum().float()
+        edge = len(self.tags)
+        path = nn.functional.pad(inputs["tags"].masked_fill(~mask, edge), (1, 1), value=edge)
+        steps = transitions.flatten().gather(0, (path[:, :-1] * (edge + 1) + path[:, 1:]).flatten())
+        gold = emissions.gather(2, path[:, 1:, None]).sum() + steps.sum()
+        return (log_partition(emissions, transitions).sum() - gold).float()
 
 
-class Marginals:
-    """The forward-backward tables of a batch, as logarithms."""
+def log_partition(emissions: Tensor, transitions: Tensor) -> Tensor:
+    """The log of the summed weights of every path, [B].
 
-    def __init__(self, chain: torchcrf.CRF, scores: Tensor, mask: Tensor) -> None:
-        self.emissions, self.transitions = _floats(scores), _floats(chain.transitions)
-        present, total = mask.cpu().numpy(), np.logaddexp.reduce
-        self.alpha, self.beta = np.empty_like(self.emissions), np.empty_like(self.emissions)
-        self.alpha[:, 0] = _floats(chain.start_transitions) + self.emissions[:, 0]
-        self.beta[:] = _floats(chain.end_transitions)
-        for word in range(1, present.shape[1]):
-            arriving = self.alpha[:, word - 1, :, None] + self.transitions
-            self.alpha[:, word] = total(arriving, axis=1) + self.emissions[:, word]
-        for word in reversed(range(1, present.shape[1])):
-            rows = present[:, word]
-            onward = (self.emissions[rows, word] + self.beta[rows, word])[:, None]
-            self.beta[rows, word - 1] = total(self.transitions + onward, axis=2)
-        self.log_z = total(self.alpha[:, 0] + self.beta[:, 0], axis=1)
-
-    def of(self, row: int, path: Sequence[int], span: Span, continuation: int) -> float:
-        """The probability of the path's tags on the span, with no `continuation` tag after."""
-        emissions, beta = self.emissions[row], self.beta[row]
-
-        def step(word: int, tag: int) -> float:
-            return self.transitions[path[word - 1], tag] + emissions[word, tag]
-
-        inside = self.alpha[row, span.start, path[span.start]] - self.log_z[row]
-        inside += sum(step(word, path[word]) for word in range(span.start + 1, span.end))
-        chance = np.exp(inside + beta[span.end - 1, path[span.end - 1]])
-        if span.end < len(path):
-            chance -= np.exp(inside + step(span.end, continuation) + beta[span.end, continuation])
-        return float(np.clip(chance, 0, 1))
-
-
-class _Only(nn.Module):
-    def __init__(self, allowed: Tensor) -> None:
-        super().__init__()
-        self.forbidden = nn.Buffer(~allowed, persistent=False)
-
-    def forward(self, transitions: Tensor) -> Tensor:
-        return transitions.masked_fill(self.forbidden, FORBIDDEN)
-
-
-def _floats(tensor: Tensor) -> Floats:
-    return tensor.detach().cpu().numpy().astype(np.float64)
+    Weights are multiplied as they are, and rescaled at each word: a matrix product is far cheaper
+    than a logsumexp. Doubles give that the range it needs; Apple's GPUs have none.
+    """
+    dtype, floor = (torch.float32, FLOOR / 8) if emissions.is_mps else (torch.float64, FLOOR)
+    emissions, transitions = emissions.to(dtype), transitions.to(dtype)
+    peaks, peak = emissions.detach().amax(-1, keepdim=True), transitions.detach().max()
+    weights = (emissions - peaks).clamp(min=floor).exp().unbind(1)
+    steps = (transitions - peak).clamp(min=floor).exp()
+    forward, scales = steps[EDGE] * weights[0], []
+    for weight in weights[1:]:
+        scales.append(forward.detach().sum(-1, keepdim=True))
+        forward = (forward / scales[-1]) @ steps * weight
+    rescaled = torch.cat(scales, dim=1).log().sum(1) + peaks.sum((1, 2)) + len(weights) * peak
+    return forward[:, EDGE].log() + rescaled

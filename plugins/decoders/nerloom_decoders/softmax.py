@@ -4,11 +4,15 @@ import math
 
 from torch import Tensor, nn
 
-from nerloom.api import Inputs, Span
+from nerloom.api import Inputs
 from nerloom_decoders.tagger import Tagger
+from nerloom_decoders.tags import LikeliestTags
 
 
-class Softmax(Tagger):
+class Softmax(LikeliestTags, Tagger):
+    def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
+        return self.emissions(states)
+
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         if "possible" in inputs:
             possible = scores.masked_fill(~inputs["possible"], -math.inf)
@@ -16,14 +20,3 @@ class Softmax(Tagger):
         else:
             losses = nn.functional.cross_entropy(scores.mT, inputs["tags"], reduction="none")
         return losses.masked_fill(~mask, 0).sum()
-
-    def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:
-        chances, paths = scores.softmax(-1).max(-1)
-        rows = zip(paths.tolist(), chances.tolist(), mask.sum(1).tolist(), strict=True)
-        return [
-            [
-                s._replace(score=math.prod(chance[s.start : s.end]))
-                for s in self.spans(path[:length])
-            ]
-            for path, chance, length in rows
-        ]

@@ -59,12 +59,18 @@ class LexicalOptions(Options):
     """A Hugging Face model, by name or folder, whose table of wordpieces gives static vectors."""
     vector_width: PositiveInt = 128
     """How many of that table's principal components to keep."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """On the three, side by side."""
+    width: PositiveInt | None = None
+    """Project them to this width, which makes the next stage faster."""
 
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
-    yield Component(
-        "encoder", "transformer", "nerloom_encoders.transformer:Transformer", TransformerOptions
-    )
-    yield Component("encoder", "bigru", "nerloom_encoders.bigru:BiGRU", BiGRUOptions)
-    yield Component("encoder", "lexical", "nerloom_encoders.lexical:Lexical", LexicalOptions)
+    def encoder(name: str, factory: str, options: type[Options], portable: str) -> Component:
+        home = f"{__name__}."
+        return Component("encoder", name, home + factory, options, portable=home + portable)
+
+    yield encoder("transformer", "transformer:Transformer", TransformerOptions, "windows:Windows")
+    yield encoder("bigru", "bigru:BiGRU", BiGRUOptions, "vocabulary:Vocabulary")
+    yield encoder("lexical", "lexical:Lexical", LexicalOptions, "spellings:Spellings")

@@ -1,36 +1,23 @@
 """GRU-SCANET's encoder."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from nerloom.api import Encoder, Features, Inputs, Sentence, Setup
+from nerloom.api import Encoder, Inputs, Setup
 from nerloom_encoders import BiGRUOptions
+from nerloom_encoders.vocabulary import Vocabulary
 
-UNKNOWN = 0
 
-
-class BiGRU(Encoder):
-    @classmethod
-    def fit(cls, options: BiGRUOptions, sentences: Sequence[Sentence]) -> list[str]:
-        counts = Counter(form for sentence in sentences for form in _forms(sentence, options))
-        return [form for form, count in counts.most_common() if count >= options.min_count]
-
+class BiGRU(Vocabulary, Encoder):
     def __init__(self, options: BiGRUOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = 2 * options.hidden
-        self.vocabulary = {form: index for index, form in enumerate(setup.fitted, UNKNOWN + 1)}
         self.embedding = nn.Embedding(len(self.vocabulary) + 1, options.embedding)
         self.dropout = nn.Dropout(options.dropout)
         self.gru = nn.GRU(
             options.embedding, options.hidden, options.layers, batch_first=True, bidirectional=True
         )
-
-    def prepare(self, sentence: Sentence) -> Features:
-        return {"ids": [self.vocabulary.get(f, UNKNOWN) for f in _forms(sentence, self.options)]}
 
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
         words = self.embedding(inputs["ids"])
@@ -46,7 +33,3 @@ def sinusoids(length: int, width: int, *, device: torch.device | None = None) ->
     rates = 10000 ** (-torch.arange(0, width, 2, device=device) / width)
     angles = torch.arange(length, device=device).unsqueeze(1) * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
-
-
-def _forms(sentence: Sentence, options: BiGRUOptions) -> Sequence[str]:
-    return [word.lower() for word in sentence.words] if options.lowercase else sentence.words

@@ -45,14 +45,11 @@ def load_tokenizer(name: str, config: Any, lowercase: bool | None) -> Any:
         return AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, **settings)
 
 
-def load_saved(folder: Path) -> tuple[Any, Any]:
-    """The tokenizer that `save_pretrained` left in a folder, and a network yet without weights."""
+def load_saved(folder: Path) -> Any:
+    """A network yet without weights, from the config that `save_pretrained` left in a folder."""
     config = load_config(str(folder))
     with _loading(str(folder)):
-        tokenizer = AutoTokenizer.from_pretrained(folder, config=config, trust_remote_code=False)
-        return tokenizer, AutoModel.from_config(
-            config, dtype=torch.float32, trust_remote_code=False
-        )
+        return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
 
 
 def load_network(name: str, config: Any) -> Any:
@@ -69,6 +66,17 @@ def load_network(name: str, config: Any) -> Any:
             f"{name} lacks {len(missing)} weights, such as {missing[0]}: they start random."
         )
     return network
+
+
+def longest_input(config: Any, tokenizer: Any) -> int:
+    positions = getattr(config, "max_position_embeddings", 512)
+    with torch.device("meta"):
+        network = AutoModel.from_config(config, trust_remote_code=False)
+    table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
+    # RoBERTa's positions start after its padding index.
+    if (padding := getattr(table, "padding_idx", None)) is not None:
+        positions -= padding + 1
+    return min(positions, tokenizer.model_max_length)
 
 
 def _is_cased(vocabulary: dict[str, int]) -> bool:

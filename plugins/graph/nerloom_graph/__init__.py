@@ -81,7 +81,15 @@ def nerloom_components() -> Iterator[Component]:
         "nerloom_graph.syntax:SyntaxFeatures",
         SyntaxOptions,
         needs_parse=True,
+        portable="nerloom_graph.syntax_values:SyntaxValues",
     )
-    yield Component("mixer", "gat", "nerloom_graph.gat:GAT", GATOptions, needs_parse=True)
+    yield Component(
+        "mixer",
+        "gat",
+        "nerloom_graph.gat:GAT",
+        GATOptions,
+        needs_parse=True,
+        portable="nerloom_graph.edges:Edges",
+    )
     yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)
     yield Component("mixer", "bilstm", "nerloom_graph.bilstm:BiLSTM", BiLSTMOptions)

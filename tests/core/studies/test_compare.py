@@ -13,7 +13,7 @@ import pytest
 
 import nerloom
 from helpers import NERLOOM, ROOT, TINY_SPEC, read, run, wait_until
-from nerloom.studies.launch import shares
+from nerloom.machines import shares
 
 STUDY = {
     "base": TINY_SPEC,

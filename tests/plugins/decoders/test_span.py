@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 import torch
 
 import nerloom
-from helpers import TINY_SPEC, build, named
+from helpers import TINY_SPEC, build, inputs_of, named
 from nerloom import Document, Entity
 from nerloom.api import Sentence, Span
 
@@ -26,7 +27,7 @@ def test_scores_and_loss_follow_the_biaffine_formula():
             logits = (matrices @ starts[i] + v) @ ends[j] + span.linear.weight @ starts[i]
             logits += span.by_width[j - i] + torch.tensor([4.0, 0, 0])
             expected -= logits.log_softmax(0)[2 if (i, j) == (1, 3) else 0]
-    inputs = span.collate([span.prepare(Sentence("abcd", spans=[Span(1, 4, "Y")]))])
+    inputs = inputs_of(span, Sentence("abcd", spans=[Span(1, 4, "Y")]))
     torch.testing.assert_close(span.loss(span(states, mask, inputs), mask, inputs), expected)
 
 
@@ -35,7 +36,7 @@ def test_of_two_spans_that_clash_the_likelier_stays(nested, kept):
     chances = torch.tensor([1.0, 0, 0]).repeat(1, 3, 3, 1)
     for start, end, chance in [(0, 2, 0.9), (1, 3, 0.8), (1, 2, 0.7), (2, 4, 0.99)]:
         chances[0, start, end - start - 1] = torch.tensor([1 - chance, chance, 0])
-    (spans,) = decoder(nested=nested).decode(chances.log(), torch.ones(1, 3, dtype=torch.bool))
+    (spans,) = decoder(nested=nested).decode(chances.log().numpy(), np.ones((1, 3), bool))
     assert [span[:2] for span in spans] == kept
 
 

@@ -2,29 +2,28 @@ import math
 import re
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 from seqeval.metrics.sequence_labeling import get_entities
+from torchcrf import CRF as Reference
 
-from helpers import build
+from helpers import build, inputs_of
 from nerloom.api import Sentence, Span
+from nerloom_decoders.lattice import EDGE, viterbi
 
 LENGTHS = [4, 1, 3]
 VALID = {"bio": r"(O |B-(\w) (I-\2 )*)*", "bioes": r"(O |S-\w |B-(\w) (I-\2 )*E-\2 )*"}
 
 
 def every_path(crf, scores, scheme):
-    """The probability of each valid tag sequence, from the chain's unconstrained weights."""
-    raw = {name: values.original for name, values in crf.chain.parametrizations.items()}
+    """The probability of each valid tag sequence, from the unconstrained weights."""
     weights = {}
     for path in product(range(len(crf.tags)), repeat=len(scores)):
         tags = tuple(crf.tags[tag] for tag in path)
         if re.fullmatch(VALID[scheme], " ".join(tags) + " "):
-            total = raw["start_transitions"][path[0]] + raw["end_transitions"][path[-1]]
-            total += (
-                scores[range(len(path)), path].sum() + raw["transitions"][path[:-1], path[1:]].sum()
-            )
-            weights[tags] = math.exp(total)
+            steps = crf.transitions[(EDGE, *path), (*path, EDGE)]
+            weights[tags] = math.exp(scores[range(len(path)), path].sum() + steps.sum())
     return {tags: weight / sum(weights.values()) for tags, weight in weights.items()}
 
 
@@ -38,19 +37,18 @@ def spans_of(tags):
 def test_the_crf_agrees_with_brute_force(scheme, seed):
     torch.manual_seed(seed)
     crf = build("decoder", "crf", {"scheme": scheme}, width=3, labels=["X", "Y"])
-    for weight in crf.chain.parameters():
-        weight.normal_()
+    crf.transitions.normal_()
     scores = torch.randn(3, 4, len(crf.tags))
     mask = torch.arange(4) < torch.tensor(LENGTHS).unsqueeze(1)
     chances = [every_path(crf, row[:n], scheme) for row, n in zip(scores, LENGTHS, strict=True)]
 
     gold = [sorted(paths)[len(paths) // 2] for paths in chances]
     sentences = [Sentence(tags, spans=[Span(*span) for span in spans_of(tags)]) for tags in gold]
-    loss = crf.loss(scores, mask, crf.collate(list(map(crf.prepare, sentences))))
+    loss = crf.loss(crf.lattice(scores, mask), mask, inputs_of(crf, *sentences))
     expected = -sum(math.log(paths[tags]) for paths, tags in zip(chances, gold, strict=True))
     assert loss.item() == pytest.approx(expected, rel=1e-4)
 
-    decoded = crf.decode(scores, mask)
+    decoded = crf.decode([part.numpy() for part in crf.lattice(scores, mask)], mask.numpy())
     assert any(decoded)
     for spans, paths in zip(decoded, chances, strict=True):
         assert [span[:3] for span in spans] == spans_of(max(paths, key=paths.get))
@@ -59,10 +57,39 @@ def test_the_crf_agrees_with_brute_force(scheme, seed):
             assert span.score == pytest.approx(marginal, rel=1e-4)
 
 
+@pytest.mark.parametrize(("labels", "spread"), [("X", 1), ("ABCDEFGH", 1), ("XY", 30)])
+def test_the_crf_equals_pytorch_crf(labels, spread):
+    torch.manual_seed(0)
+    crf = build("decoder", "crf", {"constrained": False}, width=3, labels=list(labels))
+    reference = Reference(len(crf.tags), batch_first=True).double()
+    with torch.no_grad():
+        weights = crf.transitions.normal_(std=spread)
+        reference.transitions.copy_(weights[:EDGE, :EDGE])
+        reference.start_transitions.copy_(weights[EDGE, :EDGE])
+        reference.end_transitions.copy_(weights[:EDGE, EDGE])
+    emissions = (spread * torch.randn(4, 300, len(crf.tags))).requires_grad_()
+    mask = torch.arange(300) < torch.tensor([[300], [1], [17], [2]])
+    tags = torch.randint(len(crf.tags), mask.shape) * mask
+
+    lattice = crf.lattice(emissions, mask)
+    ours, theirs = (
+        crf.loss(lattice, mask, {"tags": tags}),
+        -reference(emissions.double(), tags, mask),
+    )
+    assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
+    of_emissions, of_steps = torch.autograd.grad(ours, [emissions, crf.transitions])
+    expected = torch.autograd.grad(theirs, [emissions, reference.transitions])
+    torch.testing.assert_close(of_emissions, expected[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(of_steps[:EDGE, :EDGE], expected[1].float(), atol=1e-3, rtol=0)
+    paths = viterbi(*(part.detach().numpy() for part in lattice))
+    found = [path[:length].tolist() for path, length in zip(paths, mask.sum(1), strict=True)]
+    assert found == reference.decode(emissions.double(), mask)
+
+
 def test_softmax_gives_whole_spans_even_from_a_stray_inside_tag():
     softmax = build("decoder", "softmax", width=3, labels=["X"])
     chances = torch.tensor([[[0.8, 0.1, 0.1], [0.2, 0.1, 0.7], [0.3, 0.2, 0.5], [0.1, 0.8, 0.1]]])
-    (spans,) = softmax.decode(chances.log(), torch.tensor([[True, True, True, False]]))
+    (spans,) = softmax.decode(chances.log().numpy(), np.array([[True, True, True, False]]))
     assert spans == [Span(1, 3, "X", pytest.approx(0.35))]
 
 
@@ -77,5 +104,5 @@ def test_the_crf_sums_over_every_path_that_partial_labels_allow():
         for tags, chance in every_path(crf, scores[0], "bio").items()
         if [span for span in spans_of(tags) if span[2] == "X"] == [(1, 2, "X")]
     )
-    loss = crf.loss(scores, mask, crf.collate([crf.prepare(sentence)]))
+    loss = crf.loss(crf.lattice(scores, mask), mask, inputs_of(crf, sentence))
     assert loss.item() == pytest.approx(-math.log(expected), rel=1e-4)

@@ -3,12 +3,12 @@ import shutil
 import torch
 
 import nerloom
-from helpers import build
+from helpers import build, inputs_of
 from nerloom.api import Sentence
 
 
 def encode(encoder, *words):
-    inputs = encoder.collate([encoder.prepare(Sentence(words))])
+    inputs = inputs_of(encoder, Sentence(words))
     return encoder.eval()(torch.ones(1, len(words), dtype=bool), inputs)[0]
 
 
@@ -22,10 +22,10 @@ def test_the_spelling_part_is_a_convolution_with_max_pooling():
 
 def test_a_words_vector_is_the_mean_of_its_pieces(bert):
     encoder = build("encoder", "lexical", {"vectors": str(bert), "vector_width": 8}, fitted=[])
-    pieces = list(map(encoder.vectors.tokenizer.token_to_id, ["famo", "##tidine"]))
+    pieces = list(map(encoder.vectors.splitter.tokenizer.token_to_id, ["famo", "##tidine"]))
     vectors = encode(encoder, "\u200b", "famotidine")[:, -8:]
     assert not vectors[0].any()
-    torch.testing.assert_close(vectors[1], encoder.vectors.table[pieces].float().mean(0) / 32)
+    assert (32 * vectors[1]).tolist() == encoder.vectors.table[pieces].mean(0).round().tolist()
 
 
 def test_light_needs_its_vectors_source_only_to_begin(bert, tmp_path):

@@ -12,24 +12,28 @@ from transformers import (
 )
 
 import nerloom
-from helpers import REGISTRY, build, found
+from helpers import REGISTRY, build, found, inputs_of
 from nerloom import Document, Entity, NerloomError
 from nerloom.api import Sentence, join_words
+from nerloom_encoders import TransformerOptions
+from nerloom_encoders.transformer import Transformer
 
 
 def encoder_of(folder, **options):
-    return build("encoder", "transformer", {"model": str(folder), **options}).eval()
+    options["model"] = str(folder)
+    fitted = Transformer.fit(TransformerOptions(**options), [])
+    return build("encoder", "transformer", options, fitted=fitted).eval()
 
 
 def pieces(encoder, words):
     (window,) = encoder.prepare(Sentence(words))["windows"]
-    return encoder.tokenizer.convert_ids_to_tokens(window)[1:-1]
+    return list(map(encoder.splitter.tokenizer.id_to_token, window[1:-1]))
 
 
 def states(encoder, words):
     features = encoder.prepare(Sentence(words))
     mask = torch.ones(1, len(features["word_ids"]), dtype=torch.bool)
-    return encoder(mask, encoder.collate([features]))[0]
+    return encoder(mask, inputs_of(encoder, Sentence(words)))[0]
 
 
 @pytest.fixture
@@ -81,7 +85,8 @@ def test_a_folder_like_bioberts_keeps_case_and_weights(like_biobert, bert, tmp_p
     assert torch.equal(states(encoder, ["Aspirin"]), states(encoder_of(bert), ["Aspirin"]))
 
     encoder.save(tmp_path)
-    reloaded = build("encoder", "transformer", folder=tmp_path)
+    fitted = Transformer.fit(encoder.options, [])
+    reloaded = build("encoder", "transformer", folder=tmp_path, fitted=fitted)
     assert pieces(reloaded, ["Aspirin"]) == ["Aspirin"]
 
 

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from helpers import build
+from helpers import build, inputs_of
 from nerloom.api import Parse, Sentence
-from nerloom_graph.controls import graph_heads
+from nerloom_graph.edges import graph_heads
 
 # Four words; the second has two pieces, and the third is the root.
 SENTENCE = Sentence(
@@ -15,7 +15,7 @@ EDGES = [(0, 1), (1, 2), (1, 3), (3, 4)]
 
 
 def mix(gat, states):
-    inputs = gat.collate([gat.prepare(SENTENCE)])
+    inputs = inputs_of(gat, SENTENCE)
     return gat(states[None], torch.ones(1, 5, dtype=torch.bool), inputs)[0]
 
 

@@ -1,6 +1,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.api import (
@@ -37,10 +39,10 @@ class StarterDecoder(Decoder):
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         return nn.functional.nll_loss(scores[mask], inputs["tags"][mask], reduction="sum")
 
-    def decode(self, scores: Tensor, mask: Tensor) -> list[list[Span]]:
+    def decode(self, scores: NDArray[np.float32], mask: NDArray[np.bool_]) -> list[list[Span]]:
         found = []
         for row, present in zip(scores, mask, strict=True):
-            best, tags = (values.tolist() for values in row[present].max(-1))
-            spans = tags_to_spans([self.tags[tag] for tag in tags])
+            spans = tags_to_spans([self.tags[tag] for tag in row[present].argmax(-1)])
+            best = row.max(-1)
             found.append([s._replace(score=math.exp(sum(best[s.start : s.end]))) for s in spans])
         return found

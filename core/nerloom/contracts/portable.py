@@ -1,0 +1,58 @@
+"""The half of a trainable stage that needs no torch, and so also runs in an exported model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nerloom.contracts.parts import Part
+from nerloom.documents.sentence import Sentence, Span
+
+Features = Mapping[str, ArrayLike]
+"""What a stage prepared for one sentence, as lists or NumPy arrays."""
+
+Arrays = Mapping[str, NDArray[Any]]
+"""What a stage collated for a batch."""
+
+
+def pad(rows: Sequence[ArrayLike]) -> NDArray[Any]:
+    """Stack arrays, filling each dimension out with zeros. Floats become float32."""
+    arrays = [np.asarray(row) for row in rows]
+    shape = map(max, zip(*(array.shape for array in arrays), strict=True))
+    # An empty list has no type of its own, so the largest row decides.
+    dtype = max(arrays, key=np.size).dtype
+    padded = np.zeros((len(arrays), *shape), np.float32 if dtype.kind == "f" else dtype)
+    for index, array in enumerate(arrays):
+        corner: Any = (index, *map(slice, array.shape))
+        padded[corner] = array
+    return padded
+
+
+def mask_of(lengths: ArrayLike) -> NDArray[np.bool_]:
+    """[len(lengths), max(lengths)], true on the first so many places of each row."""
+    column = np.asarray(lengths)[:, None]
+    return np.arange(column.max()) < column
+
+
+class Portable(Part):
+    """What happens before and after a stage's tensors."""
+
+    def prepare(self, sentence: Sentence) -> Features:
+        """The stage's own view of one sentence. In training it is computed once."""
+        return {}
+
+    def collate(self, batch: Sequence[Features]) -> Arrays:
+        """Join prepared sentences. The core makes them the `inputs` of `forward` and `loss`."""
+        return {name: pad([features[name] for features in batch]) for name in batch[0]}
+
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
+        """In a decoder: the spans of each sentence, with scores from 0 to 1.
+
+        `scores` is what `forward` gave, as NumPy arrays.
+        """
+        raise NotImplementedError
+
+    def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
+        """In a decoder: those of a sentence's gold spans that it can learn."""
+        return spans

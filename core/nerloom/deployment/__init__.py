@@ -1,0 +1,1 @@
+"""Tagging at scale: export for onnxruntime, and jobs over many files."""

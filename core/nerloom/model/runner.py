@@ -1,0 +1,98 @@
+"""Sentences to batches, and batches to spans, whatever runs the tensors in between."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerloom.contracts.portable import Features, Portable, mask_of
+from nerloom.documents.sentence import Sentence, Span
+from nerloom.errors import NerloomError
+
+Array = TypeVar("Array")
+
+
+class Example(NamedTuple):
+    """One prepared sentence."""
+
+    n_pieces: int
+    first_pieces: NDArray[np.int64]
+    features: list[Features]
+    """One for each stage."""
+
+
+class Batch(NamedTuple, Generic[Array]):
+    piece_mask: Array
+    word_mask: Array
+    first_pieces: Array
+    """[B, W]: where each word starts, among the B x P pieces."""
+    inputs: list[Mapping[str, Array]]
+
+    def by_name(self) -> dict[str, Array]:
+        """Every array, under the name that it has in an exported graph."""
+        own = {
+            f"{n}.{name}": a for n, arrays in enumerate(self.inputs) for name, a in arrays.items()
+        }
+        return dict(zip(self._fields, self[:3], strict=False)) | own
+
+
+class Runner(ABC):
+    stages: Sequence[Portable]
+    """The encoder, the mixers and the decoder."""
+
+    @abstractmethod
+    def run(self, batch: Batch[NDArray[Any]]) -> Any:
+        """The decoder's scores, as NumPy arrays. Raises MemoryError if the batch is too large."""
+
+    def prepare(self, sentence: Sentence) -> Example:
+        encoder, *others = self.stages
+        encoded, size = encoder.prepare(sentence), len(sentence.words)
+        word_ids: Sequence[int] = range(size)
+        first_pieces = np.arange(size)
+        if "word_ids" in encoded:
+            word_ids = np.asarray(encoded["word_ids"]).tolist()
+            steps = np.diff(word_ids, prepend=-1)
+            first_pieces = steps.nonzero()[0]
+            if len(first_pieces) != size or (steps[first_pieces] != 1).any() or steps[0] != 1:
+                name = type(encoder).__name__
+                raise NerloomError(f"{name} must give each word at least one piece, in order.")
+        sentence = replace(sentence, word_ids=word_ids)
+        features = [encoded, *(stage.prepare(sentence) for stage in others)]
+        return Example(len(word_ids), first_pieces, features)
+
+    def arrays(self, examples: Sequence[Example]) -> Batch[NDArray[Any]]:
+        n_pieces, firsts, features = zip(*examples, strict=True)
+        piece_mask, word_mask = mask_of(n_pieces), mask_of(list(map(len, firsts)))
+        first_pieces = np.zeros(word_mask.shape, np.int64)
+        first_pieces[word_mask] = np.concatenate(firsts)
+        first_pieces += piece_mask.shape[1] * np.arange(len(examples))[:, None]
+        by_stage = zip(self.stages, zip(*features, strict=True), strict=True)
+        return Batch(piece_mask, word_mask, first_pieces, [s.collate(f) for s, f in by_stage])
+
+    def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Sequence[Span]]:
+        """The spans of each example, in batches of like length within a budget of pieces."""
+        order = sorted(range(len(examples)), key=lambda i: examples[i].n_pieces, reverse=True)
+        found: dict[int, Sequence[Span]] = {}
+        while len(found) < len(order):
+            longest = examples[order[len(found)]].n_pieces
+            chosen = order[len(found) : len(found) + max(1, batch_pieces // longest)]
+            chosen = chosen[: _worth_batching([examples[i].n_pieces for i in chosen], batch_pieces)]
+            batch = self.arrays([examples[i] for i in chosen])
+            try:
+                scores = self.run(batch)
+            except MemoryError:
+                if len(chosen) == 1:
+                    raise
+                batch_pieces = longest * len(chosen) // 2
+            else:
+                spans = self.stages[-1].decode(scores, batch.word_mask)
+                found.update(zip(chosen, spans, strict=True))
+        return [found[i] for i in range(len(examples))]
+
+
+def _worth_batching(lengths: Sequence[int], batch_pieces: int) -> int:
+    """How many of some falling lengths fit together before a thirtieth of the budget is padding."""
+    return int((np.cumsum(lengths[0] - np.array(lengths)) <= batch_pieces / 30).sum())

@@ -1,0 +1,98 @@
+"""Spans to tags and back: the half without torch of the decoders that give each word one tag."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerloom.api import (
+    Arrays,
+    Features,
+    Portable,
+    Sentence,
+    Setup,
+    Span,
+    mask_of,
+    spans_to_tags,
+    split_tag,
+    without_overlaps,
+)
+from nerloom_decoders import TaggerOptions, lattice
+
+
+class Tags(Portable):
+    def __init__(self, options: TaggerOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        prefixes = "BI" if options.scheme == "bio" else "BIES"
+        self.tags = ["O", *(f"{prefix}-{label}" for label in setup.labels for prefix in prefixes)]
+        self.tag_ids = {tag: index for index, tag in enumerate(self.tags)}
+        parts = list(map(split_tag, self.tags))
+        self.continues = np.array(
+            [[a in "BI" and b in "IE" and x == y for b, y in parts] for a, x in parts]
+        )
+        """[T, T]: whether the second tag goes on with a mention that the first is in."""
+
+    def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
+        return without_overlaps(spans)
+
+    def prepare(self, sentence: Sentence) -> Features:
+        tags = np.zeros(len(sentence.words), np.int64)
+        if sentence.spans:
+            names = spans_to_tags(sentence.spans, len(tags), self.options.scheme)
+            tags[:] = [self.tag_ids[name] for name in names]
+        if not sentence.unannotated:
+            return {"tags": tags}
+        return {"tags": tags, "unknown": [tag[2:] in sentence.unannotated for tag in self.tags]}
+
+    def collate(self, batch: Sequence[Features]) -> Arrays:
+        """Adds `possible` [B, W, T], the tags that each word may have, if any has a choice."""
+        rows = [np.asarray(features["tags"]) for features in batch]
+        mask = mask_of(list(map(len, rows)))
+        tags = np.zeros(mask.shape, np.int64)
+        tags[mask] = np.concatenate(rows)
+        if not any("unknown" in features for features in batch):
+            return {"tags": tags}
+        unknown = np.array([row.get("unknown", [False] * len(self.tags)) for row in batch])
+        given = tags[..., None] == np.arange(len(self.tags))
+        return {"tags": tags, "possible": given | (given[..., :1] & unknown[:, None])}
+
+    def spans(
+        self, paths: NDArray[Any], opening: NDArray[Any], going_on: NDArray[Any], closing: Any
+    ) -> list[list[Span]]:
+        """The mentions that conlleval would find in tags [B, W], which are 0 on padding.
+
+        A mention's score is `opening` at its first word, times `going_on` at each other word,
+        times `closing` at its last.
+        """
+        inside = np.zeros((len(paths), paths.shape[1] + 1), bool)
+        inside[:, 1:-1] = self.continues[paths[:, :-1], paths[:, 1:]]
+        rows, starts = ((paths > 0) & ~inside[:, :-1]).nonzero()
+        _, lasts = ((paths > 0) & ~inside[:, 1:]).nonzero()
+        factors = np.where(inside[:, :-1], going_on, np.where(paths > 0, opening, 1))
+        factors[rows, lasts] *= np.broadcast_to(closing, paths.shape)[rows, lasts]
+        scores = np.multiply.reduceat(factors.ravel(), rows * paths.shape[1] + starts).clip(0, 1)
+        found: list[list[Span]] = [[] for _ in paths]
+        columns = (column.tolist() for column in (rows, starts, lasts, paths[rows, starts], scores))
+        for row, start, last, tag, score in zip(*columns, strict=True):
+            found[row].append(Span(start, last + 1, self.tags[tag][2:], score))
+        return found
+
+
+class LikeliestTags(Tags):
+    def decode(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
+        chances = 1 / np.exp(scores - scores.max(-1, keepdims=True)).sum(-1)
+        return self.spans(scores.argmax(-1) * mask, chances, chances, 1)
+
+
+class LikeliestPath(Tags):
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> list[list[Span]]:
+        """A span's score is the probability of its tags, with nothing after that continues it."""
+        emissions, transitions = scores
+        paths = lattice.viterbi(emissions, transitions)
+        marginals, onward = lattice.posteriors(emissions, transitions, paths)
+        opening = np.take_along_axis(marginals, paths[..., None], -1)[:, :-1, 0]
+        going_on = np.take_along_axis(onward, paths[:, 1:, None], -1)[..., 0]
+        tags = paths[:, :-1] * mask
+        closing = 1 - (onward[..., :-1] * self.continues[tags]).sum(-1)
+        return self.spans(tags, opening, np.roll(going_on, 1, axis=1), closing)

@@ -1,0 +1,81 @@
+"""The lexical encoder's half without torch: what it needs to know of each word."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
+from nerloom_encoders import LexicalOptions
+from nerloom_encoders.vectors import StaticVectors
+
+UNKNOWN = 0
+WINDOW = 4
+# Bytes that UTF-8 never uses mark a word's edges.
+START, END = b"\xfe", b"\xff\xff"
+# Of a longer word, such as a gene sequence, the convolution sees so many bytes from each end.
+REACH = 12
+CACHED_WORDS = 100_000
+
+_DIGIT = re.compile(r"\d")
+
+
+class Spellings(Portable):
+    @classmethod
+    def fit(cls, options: LexicalOptions, sentences: Sequence[Sentence]) -> list[str]:
+        counts = Counter(_form(word) for sentence in sentences for word in sentence.words)
+        return [form for form, seen in counts.most_common() if seen >= options.min_count]
+
+    def __init__(self, options: LexicalOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        self.vocabulary = {form: index for index, form in enumerate(setup.fitted, UNKNOWN + 1)}
+        self.vectors = None
+        if options.vectors:
+            self.vectors = StaticVectors(options.vectors, options.vector_width, setup.folder)
+        self.describe = lru_cache(CACHED_WORDS)(self._describe)
+
+    def prepare(self, sentence: Sentence) -> Features:
+        return {"words": sentence.words}
+
+    def collate(self, batch: Sequence[Features]) -> Arrays:
+        """Each distinct word is described once, and `places` [B, W] says where it stands."""
+        rows: list[Any] = [features["words"] for features in batch]
+        words = list(chain.from_iterable(rows))
+        distinct = dict(zip(dict.fromkeys(words), count()))
+        mask = mask_of(list(map(len, rows)))
+        places = np.zeros(mask.shape, np.int64)
+        places[mask] = list(map(distinct.__getitem__, words))
+        ids, spellings, vectors = zip(*map(self.describe, distinct), strict=True)
+        letters = np.frombuffer(b"".join(spellings), np.uint8).astype(np.int64)
+        sizes = np.fromiter(map(len, spellings), np.int64) - WINDOW + 1
+        # Each word's windows stop short of the next word.
+        firsts = np.arange(sizes.sum()) + (WINDOW - 1) * np.arange(len(sizes)).repeat(sizes)
+        # A shorter word repeats its last window, which changes no maximum.
+        own = np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
+        return {
+            "places": places,
+            "ids": np.array(ids),
+            "windows": letters[firsts[:, None] + np.arange(WINDOW)],
+            "own_windows": own + (sizes.cumsum() - sizes)[:, None],
+            "vectors": np.frombuffer(bytearray().join(vectors), np.int8).reshape(len(ids), -1),
+        }
+
+    def save(self, folder: Path) -> None:
+        if self.vectors:
+            self.vectors.save(folder)
+
+    def _describe(self, word: str) -> tuple[int, bytes, bytes]:
+        letters = word.encode()
+        if len(letters) > 2 * REACH:
+            letters = letters[:REACH] + letters[-REACH:]
+        vector = self.vectors.of(word).tobytes() if self.vectors else b""
+        return self.vocabulary.get(_form(word), UNKNOWN), START + letters + END, vector
+
+
+def _form(word: str) -> str:
+    return _DIGIT.sub("0", word.lower())

@@ -1,0 +1,50 @@
+"""A pretrained model's tokenizer, on single words. Once saved, it needs no transformers."""
+
+from pathlib import Path
+from typing import Self
+
+from tokenizers import Tokenizer
+
+from nerloom.api import NerloomError
+
+FILE = "tokenizer.json"
+
+
+class WordSplitter:
+    @classmethod
+    def of(cls, model: str, lowercase: bool | None = None) -> Self:
+        from nerloom_encoders import pretrained
+
+        config = pretrained.load_config(model)
+        return cls(pretrained.load_tokenizer(model, config, lowercase).backend_tokenizer)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            return cls(Tokenizer.from_file(str(folder / FILE)))
+        except Exception as error:  # tokenizers raises nothing narrower
+            message = f"{folder / FILE}: damaged or missing ({error}). Copy the model again."
+            raise NerloomError(message) from None
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is just text
+        self.tokenizer = tokenizer
+
+    @property
+    def size(self) -> int:
+        return self.tokenizer.get_vocab_size()
+
+    def split(self, word: str) -> list[int]:
+        """Some characters, such as the zero-width space, give no piece at all."""
+        return self.tokenizer.encode([word], is_pretokenized=True, add_special_tokens=False).ids
+
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The special tokens that go before and after a text."""
+        probe = self.tokenizer.encode(["a"], is_pretokenized=True)
+        inside = [place for place, word in enumerate(probe.word_ids) if word is not None]
+        return probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / FILE), pretty=False)
