@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint bench
 
 install: .venv/installed
 
@@ -16,6 +16,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+
+# For example: make bench ARGS="--device cuda -k bert"
+bench: install
+	OMP_NUM_THREADS=$${OMP_NUM_THREADS:-1} $(BIN)/pytest benchmarks/speed --benchmark-quiet $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@ import spacy
 from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
+from thinc.api import NumpyOps, set_current_ops
 
 import nerloom
 from nerloom.data.corpora import Corpus
@@ -24,9 +25,9 @@ def as_doc(document, vocab):
     return Doc(vocab, words)
 
 
-def fit(corpus, folder):
+def fit(corpus, folder, overrides=()):
     folder.mkdir(parents=True, exist_ok=True)
-    vocab, paths = spacy.blank("en").vocab, {}
+    vocab, paths = spacy.blank("en").vocab, dict(overrides)
     for split in ("train", "dev"):
         docs = DocBin()
         for document in corpus.read(split, nerloom.Reader()):
@@ -42,6 +43,8 @@ def fit(corpus, folder):
 
 
 def main(out, *names):
+    # On AMD's processors NumPy multiplies matrices three times as fast as spaCy's own BLIS.
+    set_current_ops(NumpyOps(use_blis=False))
     for name in names:
         if (predictions := Path(out, f"{name}.jsonl")).exists():
             continue
@@ -57,7 +60,7 @@ def main(out, *names):
         ]
         nerloom.write(tagged, predictions)
         f1 = nerloom.score(test, tagged).f1
-        print(f"{name}: F1 {100 * f1:.1f}, trained in {seconds:.0f} s of processor time")
+        print(f"{name}: F1 {100 * f1:.1f}, after {seconds:.0f} s of processor time", flush=True)
 
 
 if __name__ == "__main__":

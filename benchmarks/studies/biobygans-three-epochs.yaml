@@ -9,6 +9,7 @@ vary:
 set:
   encoder.model: google-bert/bert-base-cased
   training.epochs: 3
+  training.precision: bf16
   training.learning_rate: 5e-4
   training.pretrained_learning_rate: 5e-5
 data: [ncbi-disease]

@@ -52,6 +52,10 @@ class Network(nn.Module, Runner):
                 scores = self.scores(self._tensors(batch))
         except torch.OutOfMemoryError as error:
             raise MemoryError(error) from None
+        return self.as_arrays(scores)
+
+    @staticmethod
+    def as_arrays(scores: Any) -> Any:
         return _array(scores) if isinstance(scores, Tensor) else tuple(map(_array, scores))
 
     def _tensors(self, batch: Batch[NDArray[Any]]) -> Batch[Tensor]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import compress, count
 
 from nerloom.api import Document, Entity, Offsets
 
@@ -18,19 +19,22 @@ class Names:
         self.prefixes = {key[:length] for key in self.keys for length in range(1, len(key) + 1)}
 
     def key(self, name: str) -> tuple[str, ...]:
-        return tuple(_WORD.findall(name.casefold() if self.ignore_case else name))
+        words = _WORD.findall(name)
+        return tuple(map(str.casefold, words) if self.ignore_case else words)
 
     def find(self, text: str) -> Iterator[tuple[tuple[str, ...], Offsets]]:
         """The key and place of every match, from the left, and the longest first at each word."""
-        words = [(self.key(word[0]), *word.span()) for word in _WORD.finditer(text)]
-        for first, (_, start, _) in enumerate(words):
+        found = list(_WORD.finditer(text)) if self.keys else []
+        words = list(map(re.Match.group, found))
+        words = list(map(str.casefold, words)) if self.ignore_case else words
+        for first in compress(count(), map(self.prefixes.__contains__, zip(words))):
             key: tuple[str, ...] = ()
             matches = []
             for last in range(first, len(words)):
-                if (key := key + words[last][0]) not in self.prefixes:
+                if (key := (*key, words[last])) not in self.prefixes:
                     break
                 if key in self.keys:
-                    matches.append((key, (start, words[last][2])))
+                    matches.append((key, (found[first].start(), found[last].end())))
             yield from reversed(matches)
 
 
@@ -45,4 +49,4 @@ def with_added(document: Document, candidates: Iterable[Entity]) -> Document:
 
 
 def covered_by(entities: Iterable[Entity]) -> set[int]:
-    return {place for entity in entities for place in range(entity.start, entity.end)}
+    return set().union(*(range(entity.start, entity.end) for entity in entities))

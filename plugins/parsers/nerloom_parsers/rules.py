@@ -1,5 +1,6 @@
 """The default segmenter."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -23,6 +24,7 @@ WORDS = {
 }
 
 _LINE = regex.compile(r"(?P<text>[^\r\n]*)(?:(?P<end>\r\n?|\n)[ \t]*)*")
+_UNFLAT = regex.compile(r"[\r\n\p{Cs}]")
 
 # Nobody wraps lines this wide, so a break beside a longer line is meant, as after a heading.
 WIDEST_WRAP = 200
@@ -53,14 +55,9 @@ class Rules(Segmenter):
         self.word = WORDS[setup.fitted or "symbols" if options.words == "auto" else options.words]
 
     def segment(self, text: str) -> list[list[Offsets]]:
-        sentences: list[list[Offsets]] = []
-        ends, end = self._sentence_ends(text), 0
-        for word in self.word.finditer(text):
-            if word.start() >= end:
-                end = next(later for later in ends if later > word.start())
-                sentences.append([])
-            sentences[-1].append(word.span())
-        return sentences
+        words = list(map(regex.Match.span, self.word.finditer(text)))
+        cuts = [0, *(bisect_left(words, (end,)) for end in self._sentence_ends(text))]
+        return [words[first:stop] for first, stop in pairwise(cuts) if first < stop]
 
     def _sentence_ends(self, text: str) -> Iterator[int]:
         start = 0
@@ -84,6 +81,6 @@ class Rules(Segmenter):
 
     def _inner_ends(self, block: str) -> list[int]:
         # Wrapped lines read as running text. Each replacement is one character for one.
-        flat = regex.sub(r"[\r\n\p{Cs}]", " ", block)
+        flat = _UNFLAT.sub(" ", block)
         bounds = sentencex.get_sentence_boundaries(self.options.language, flat)
         return [bound["end_index"] for bound in bounds[:-1]]
