@@ -21,6 +21,8 @@ MIXERS = {
     "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
 }
 ENCODERS, DECODERS = ["bigru", "lexical", "transformer"], ["crf", "softmax", "span"]
+# A transformer can collapse at the rate that the other layers need to learn in so few steps.
+TRAINING = {"epochs": 1, "batch_size": 12, "learning_rate": 0.02, "pretrained_learning_rate": 0.005}
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
 
@@ -37,7 +39,7 @@ def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, f
         "mixers": mixers,
         "decoder": decoder,
         "loggers": [],
-        "training": {"epochs": 1, "batch_size": 12, "learning_rate": 0.02},
+        "training": TRAINING,
     }
     corpus, settings = tiny_corpus(), {"device": device, "registry": REGISTRY}
     model = nerloom.train(spec, train=corpus * 60, out=folder / "model", **settings)

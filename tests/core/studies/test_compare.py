@@ -69,7 +69,7 @@ def test_a_run_scores_what_training_by_hand_does(finished, tmp_path):
 
 
 def test_a_finished_study_trains_nothing(again, finished, tmp_path, monkeypatch):
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.delattr("nerloom.studies.launch.Launcher.launch")
     assert again().status == 0
     for name in ("results.json", "report.html"):
         assert (tmp_path / "out" / name).read_bytes() == (finished / name).read_bytes()
