@@ -74,7 +74,7 @@ def test_a_step_reads_no_value_back(encoder, decoder, bert, treebank, tmp_path, 
         "parser": {"name": "conllu", "files": str(treebank)},
         "mixers": ["syntax-features", {"name": "gat", "layers": 1}, "attention", "bilstm"],
         "decoder": decoder,
-        "training": {"epochs": 1},
+        "training": {"epochs": 1, "adversarial": 1},
     }
     nerloom.train(spec, train=tiny_corpus(), out=tmp_path, device="cpu")
     assert "_fused_adamw_" in operations and not operations & WAITING

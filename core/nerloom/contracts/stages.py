@@ -38,6 +38,10 @@ class Encoder(Stage):
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
         """mask [B, P] -> states [B, P, width]"""
 
+    def embedder(self) -> nn.Module | None:
+        """The layer whose output `training.adversarial` pushes. It runs once in each `forward`."""
+        return None
+
 
 class Mixer(Stage):
     width: int

@@ -31,6 +31,9 @@ class TrainingOptions(Options):
     """The largest gradient norm; null for no clipping."""
     swap_mentions: NonNegativeInt = 0
     """Copies to add of each sentence with mentions, each swapped for another of its label."""
+    adversarial: NonNegativeFloat = 0
+    """Learn each batch a second time, with its word vectors pushed up to this far in the direction
+    that raises the loss. A step then takes twice as long."""
     patience: PositiveInt | None = None
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False

@@ -17,6 +17,7 @@ from nerloom.model.devices import choose_device, precision_on
 from nerloom.model.network import Network
 from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
+from nerloom.training.adversary import Adversary
 
 
 def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
@@ -46,6 +47,8 @@ class Learner:
         # A constant divisor weighs every word alike, however long its batch's sentences are.
         words_per_sentence = sum(len(example.first_pieces) for example in examples) / len(examples)
         self.words_per_step = words_per_sentence * options.batch_size * options.accumulate
+        reach = options.adversarial
+        self.adversary = Adversary(network.encoder, reach) if reach else None
         network.to(accelerator.device)
         if options.compile:
             for stage in network.stages[:-1]:
@@ -87,14 +90,28 @@ class Learner:
             share = part[rank::world]
             examples = [self.examples[index] for index in share or part[:1]]
             try:
-                with nullcontext() if part is parts[-1] else accelerator.no_sync(self.wrapped):
-                    loss = self.wrapped(self.network.collate(examples)) * bool(share)
-                    accelerator.backward(loss * world / self.words_per_step)
+                total += self._learn(examples, bool(share), last=part is parts[-1])
             except torch.OutOfMemoryError:
                 self._shrink(part)
                 return None
-            total += loss.detach()
         return total
+
+    def _learn(self, examples: Sequence[Example], counts: bool, *, last: bool) -> Tensor:
+        accelerator, batch = self.accelerator, self.network.collate(examples)
+
+        def backward(*, exchange: bool) -> Tensor:
+            with nullcontext() if exchange else accelerator.no_sync(self.wrapped):
+                loss = self.wrapped(batch) * counts
+                accelerator.backward(loss * accelerator.num_processes / self.words_per_step)
+            return loss.detach()
+
+        if not self.adversary:
+            return backward(exchange=last)
+        with self.adversary.watching():
+            loss = backward(exchange=False)
+        with self.adversary.pushing():
+            backward(exchange=last)
+        return loss
 
     def _parts(self, batch: Sequence[int]) -> list[Sequence[int]]:
         if len(batch) == 1 or self._pieces(batch) <= self.most_pieces:

@@ -27,6 +27,9 @@ class BiGRU(Vocabulary, Encoder):
         states, _ = pad_packed_sequence(self.gru(packed)[0], True, total_length=mask.shape[1])
         return self.dropout(states)
 
+    def embedder(self) -> nn.Module:
+        return self.embedding
+
 
 def sinusoids(length: int, width: int, *, device: torch.device | None = None) -> Tensor:
     """[length, width]: sin(t / 10000^(2k / width)) at 2k, and the cosine at 2k + 1."""

@@ -40,3 +40,6 @@ class Lexical(Spellings, Encoder):
         spelling = nn.functional.embedding(inputs["own_windows"], windows).amax(1).tanh()
         words = torch.cat([self.embedding(ids), spelling, inputs["vectors"] / STEPS], dim=-1)
         return nn.functional.embedding(inputs["places"], self.projection(self.dropout(words)))
+
+    def embedder(self) -> nn.Module:
+        return self.dropout

@@ -41,6 +41,9 @@ class Transformer(Windows, Encoder):
     def train(self, mode: bool = True) -> Self:
         return super().train(mode and not self.options.frozen)
 
+    def embedder(self) -> nn.Module:
+        return self.network.get_input_embeddings()
+
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
         return self.network.parameters()
 

@@ -1,0 +1,46 @@
+"""Adversarial training (Miyato et al., 2017): a batch again, with its vectors pushed uphill."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from torch import Tensor, nn
+
+from nerloom.contracts.stages import Encoder
+from nerloom.errors import NerloomError
+
+
+class Adversary:
+    def __init__(self, encoder: Encoder, reach: float) -> None:
+        if (embedder := encoder.embedder()) is None:
+            raise NerloomError("training.adversarial: this encoder has no vectors to push.")
+        self.embedder, self.reach = embedder, reach
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Around a plain forward and backward pass."""
+
+        def keep(module: nn.Module, inputs: Any, vectors: Tensor) -> None:
+            self.vectors = vectors.requires_grad_()
+            vectors.retain_grad()
+
+        with self.embedder.register_forward_hook(keep):
+            yield
+
+    @contextmanager
+    def pushing(self) -> Iterator[None]:
+        """Around a second pass over the batch that was watched."""
+        assert self.vectors.grad is not None
+        push = self.reach * uphill(self.vectors.grad)
+        with self.embedder.register_forward_hook(lambda module, inputs, vectors: vectors + push):
+            yield
+
+
+def uphill(gradient: Tensor) -> Tensor:
+    """Each vector's gradient, rescaled to the length sqrt(its length / the greatest length).
+
+    Gradients as they are would spend the whole push on a batch's few hardest words.
+    """
+    lengths = gradient.float().norm(dim=-1, keepdim=True)
+    scaled = gradient / (lengths.sqrt() * lengths.max().sqrt())
+    return scaled.nan_to_num(0, 0, 0).to(gradient.dtype)
