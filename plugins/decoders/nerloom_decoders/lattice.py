@@ -19,12 +19,15 @@ def viterbi(emissions: NDArray[Any], transitions: NDArray[Any]) -> NDArray[np.in
     best = emissions.transpose(1, 2, 0).copy()  # the batch comes last, where NumPy is fastest
     best[0] += transitions[EDGE, :, None]
     steps = transitions[..., None].repeat(len(emissions), axis=2)
-    arriving = np.empty_like(steps)
     for before, here in zip(best[:-1, :, None], best[1:], strict=True):
-        here += np.maximum.reduce(np.add(before, steps, out=arriving))
-    paths = [best[-1].argmax(0)]
-    for scores in best[-2::-1]:
-        paths.append((scores + transitions.take(paths[-1], axis=1)).argmax(0))
+        arriving = before.repeat(len(steps), axis=1)  # at these sizes, quicker than broadcasting
+        arriving += steps
+        here += np.maximum.reduce(arriving)
+    backwards, into = best[::-1].swapaxes(1, 2).copy(), transitions.T.copy()
+    paths = [backwards[0].argmax(1)]
+    for scores in backwards[1:]:
+        scores += into.take(paths[-1], axis=0)
+        paths.append(scores.argmax(1))
     return np.array(paths[::-1]).T
 
 

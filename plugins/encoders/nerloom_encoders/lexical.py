@@ -37,7 +37,7 @@ class Lexical(Spellings, Encoder):
             forgotten = torch.rand(ids.shape, device=ids.device) < self.options.word_dropout
             ids = ids.masked_fill(forgotten, UNKNOWN)
         windows = self.filters(self.bytes(inputs["windows"]).flatten(1))
-        spelling = nn.functional.embedding(inputs["own_windows"], windows).amax(1).tanh()
+        spelling = nn.functional.embedding(inputs["own_windows"], windows).amax(1).relu()
         words = torch.cat([self.embedding(ids), spelling, inputs["vectors"] / STEPS], dim=-1)
         return nn.functional.embedding(inputs["places"], self.projection(self.dropout(words)))
 
