@@ -1,11 +1,13 @@
-# What earns its place in `light`: one change at a time, on the dev splits.
+# What earns its place in `light`: one part taken out at a time, on the dev splits.
 base: light
 vary:
-  change:
-    none: {}
-    swapped mentions: {training.swap_mentions: 1}
-    no static vectors: {encoder.vectors: null}
-    no word dropout: {encoder.word_dropout: 0}
+  without:
+    nothing: {}
+    adversarial training: {training.adversarial: 0}
+    swapped mentions: {training.swap_mentions: 0}
+    static vectors: {encoder.vectors: null}
+    word dropout: {encoder.word_dropout: 0}
+set: {training.epochs: 6}
 data: [ncbi-disease, bc5cdr-chem]
 split: dev
 seeds: [0]

@@ -1,0 +1,2 @@
+base: light
+data: [ncbi-disease, bc5cdr-chem]
