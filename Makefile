@@ -13,6 +13,7 @@ install: .venv/installed
 demo: install
 	$(BIN)/nerloom train gru-scanet --data sample --set training.epochs=5 --out runs/demo --overwrite
 	$(BIN)/nerloom tag runs/demo --text "The patient was given heparin for renal failure."
+	$(BIN)/nerloom tag biomedical --text "Tacrolimus caused thrombotic microangiopathy (TMA) in two children."
 
 test: install
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile

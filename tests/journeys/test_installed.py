@@ -52,6 +52,8 @@ def test_an_installed_copy_trains_and_tags(source, origin, tmp_path, file):
     text = "The patient was given cisplatin for breast cancer."
     out = run(tmp_path / "site/bin/nerloom", "tag", "m", "--text", text, **there)
     assert [e["text"] for e in json.loads(out)["entities"]] == ["cisplatin", "breast cancer"]
+    out = run(tmp_path / "site/bin/nerloom", "tag", "biomedical", "--text", text, **there)
+    assert [e["label"] for e in json.loads(out)["entities"]] == ["Chemical", "Disease"]
     assert (tmp_path / "site/nerloom/display/templates/errors.html").exists()
 
 
