@@ -9,6 +9,7 @@ import torch
 
 import nerloom
 from nerloom.data.corpora import Corpus
+from nerloom.model import products
 
 RATES = defaultdict(dict)
 """By group and contender. The best one whose name starts with PEER is the group's yardstick."""
@@ -81,7 +82,8 @@ def flops(device):
     matrix, fastest = torch.randn(size, size, device=device), float("inf")
     for _ in range(5):
         began = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
+        with products.fastest_on(device):
+            torch.nn.functional.linear(matrix, matrix, None)[0, 0].item()
         fastest = min(fastest, time.perf_counter() - began)
     return 2 * size**3 / fastest
 

@@ -35,12 +35,13 @@ def course(request, abstracts, sentences, scale):
 
 @pytest.fixture(scope="module")
 def folders(bert, sentences, tmp_path_factory):
-    out = tmp_path_factory.mktemp("bert")
+    """They learn two sentences by heart, since int8 would not agree with a model that guesses."""
+    out, lesson = tmp_path_factory.mktemp("bert"), sentences[:2]
     for name, parts in {"fp32": {}, "with syntax and GAT": SYNTAX}.items():
         spec = {"encoder": {"name": "transformer", "model": bert}, "loggers": [], **parts}
-        overrides = {"training.epochs": 2, "training.learning_rate": 1e-4}
-        nerloom.train(spec, train=sentences[:2], out=out / name, overrides=overrides)
-    nerloom.export(out / "fp32", out / "int8", int8=True, check=sentences[:4])
+        overrides = {"training": {"epochs": 1, "batch_size": 2, "learning_rate": 1e-4}}
+        nerloom.train(spec, train=lesson * 20, out=out / name, overrides=overrides)
+    nerloom.export(out / "fp32", out / "int8", int8=True, check=lesson)
     return out
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
+from nerloom.model import products
 from nerloom.model.runner import Batch, Example, Runner
 
 
@@ -47,8 +48,9 @@ class Network(nn.Module, Runner):
         if self.training:
             self.eval()
         kind = self.anchor.device.type
+        halved = torch.autocast(kind, self.precision, enabled=self.precision is not None)
         try:
-            with torch.autocast(kind, self.precision, enabled=self.precision is not None):
+            with halved, products.fastest_on(kind):
                 scores = self.scores(self._tensors(batch))
         except torch.OutOfMemoryError as error:
             raise MemoryError(error) from None
