@@ -26,6 +26,15 @@ def device(request):
     return request.config.getoption("device")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cores(device):
+    """All of them. The suite keeps to one for each thread, or nerloom's helper would use more."""
+    every = sorted(os.sched_getaffinity(0))
+    if device == "cpu":
+        os.sched_setaffinity(0, every[: torch.get_num_threads()])
+    return every
+
+
 @pytest.fixture(scope="session")
 def bert(request):
     return request.config.getoption("bert")

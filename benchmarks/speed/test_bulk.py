@@ -37,12 +37,13 @@ def seconds(*command):
     return time.perf_counter() - began
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_workers(record, jobs, exported, abstracts, tmp_path):
+@pytest.mark.parametrize(("jobs", "n_cores"), [(1, 1), (1, 2), (2, 2)])
+def test_workers(record, jobs, n_cores, cores, exported, abstracts, tmp_path):
     for start in range(0, 8000, 1000):
         nerloom.write(many(abstracts, start, start + 1000), tmp_path / f"in/{start}.jsonl")
-    took = seconds(*TAG, exported, tmp_path / "in", "-o", tmp_path / "out", f"--jobs={jobs}")
-    name = "peer: one worker" if jobs == 1 else "two workers"
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:n_cores])), *TAG]
+    took = seconds(*pinned, exported, tmp_path / "in", "-o", tmp_path / "out", f"--jobs={jobs}")
+    name = "peer: " * (n_cores == 1) + f"workers: {jobs}, cores: {n_cores}"
     record("Eight files: abstracts a second", name, 8000 / took)
 
 

@@ -1,4 +1,4 @@
-# What earns its place in `light`: one part taken out at a time, on the dev splits.
+# What earns its place in `light`: one part taken out at a time, on the dev split.
 base: light
 vary:
   without:
@@ -8,6 +8,6 @@ vary:
     static vectors: {encoder.vectors: null}
     word dropout: {encoder.word_dropout: 0}
 set: {training.epochs: 6}
-data: [ncbi-disease, bc5cdr-chem]
+data: [bc5cdr-chem]
 split: dev
 seeds: [0]
