@@ -16,7 +16,7 @@ def test_the_spelling_part_is_a_convolution_with_max_pooling():
     encoder = build("encoder", "lexical", {"embedding": 2, "filters": 5}, fitted=[])
     letters = encoder.bytes(torch.tensor([0xFE, *"β2".encode(), 0xFF, 0xFF]))
     kernel = encoder.filters.weight.unflatten(1, (4, -1)).mT
-    expected = torch.conv1d(letters.T, kernel, encoder.filters.bias).amax(1).tanh()
+    expected = torch.conv1d(letters.T, kernel, encoder.filters.bias).amax(1).relu()
     torch.testing.assert_close(encode(encoder, "a", "β2", "gout")[1, 2:], expected)
 
 
