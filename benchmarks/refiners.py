@@ -3,25 +3,21 @@
 python benchmarks/refiners.py
 """
 
-from dataclasses import replace
-
 import nerloom
 from nerloom.data.corpora import Corpus
+from nerloom.documents.labels import labels_in
+from nerloom.model.evaluation import run_trial
 
-CORPORA = {"bc5cdr-pubtator": {"Chemical", "Disease"}, "ncbi-disease-pubtator": {"Disease"}}
+CORPORA = ["bc5cdr-pubtator", "ncbi-disease-pubtator"]
 REFINERS = [[], ["abbreviations"], ["repeats"], ["abbreviations", "repeats"]]
 
 
 def main():
-    for name, labels in CORPORA.items():
+    for name in CORPORA:
         gold = list(Corpus.find(name).read("dev", nerloom.Reader()))
         for refiners in REFINERS:
             model = nerloom.load("biomedical", overrides={"refiners": refiners})
-            tagged = [
-                replace(d, entities=[e for e in d.entities if e.label in labels])
-                for d in model.tag(gold)
-            ]
-            scores = nerloom.score(gold, tagged)
+            scores = run_trial(model._pipeline, gold, labels_in(gold), False, False).scores
             print(f"{name} {refiners}: {scores.precision:.1%} {scores.recall:.1%} {scores.f1:.1%}")
 
 
