@@ -56,7 +56,8 @@ def test_a_sentence_that_never_fits_gets_a_message(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("decoder", ["softmax", "crf", "span"])
 @pytest.mark.parametrize("encoder", ["transformer", "lexical"])
-def test_a_step_reads_no_value_back(encoder, decoder, bert, treebank, tmp_path, monkeypatch):
+@pytest.mark.parametrize("reach", [0, 1])
+def test_a_step_reads_no_value_back(reach, encoder, decoder, bert, treebank, tmp_path, monkeypatch):
     step, operations = Learner.step, set()
 
     class Recording(TorchDispatchMode):
@@ -74,7 +75,7 @@ def test_a_step_reads_no_value_back(encoder, decoder, bert, treebank, tmp_path, 
         "parser": {"name": "conllu", "files": str(treebank)},
         "mixers": ["syntax-features", {"name": "gat", "layers": 1}, "attention", "bilstm"],
         "decoder": decoder,
-        "training": {"epochs": 1, "adversarial": 1},
+        "training": {"epochs": 1, "adversarial": reach},
     }
     nerloom.train(spec, train=tiny_corpus(), out=tmp_path, device="cpu")
     assert "_fused_adamw_" in operations and not operations & WAITING
