@@ -6,7 +6,6 @@ python benchmarks/refiners.py
 import nerloom
 from nerloom.data.corpora import Corpus
 from nerloom.documents.labels import labels_in
-from nerloom.model.evaluation import run_trial
 
 CORPORA = ["bc5cdr-pubtator", "ncbi-disease-pubtator"]
 REFINERS = [[], ["abbreviations"], ["repeats"], ["abbreviations", "repeats"]]
@@ -17,7 +16,7 @@ def main():
         gold = list(Corpus.find(name).read("dev", nerloom.Reader()))
         for refiners in REFINERS:
             model = nerloom.load("biomedical", overrides={"refiners": refiners})
-            scores = run_trial(model._pipeline, gold, labels_in(gold), False, False).scores
+            scores = model.evaluate(gold, labels=dict.fromkeys(set(model.labels) - labels_in(gold)))
             print(f"{name} {refiners}: {scores.precision:.1%} {scores.recall:.1%} {scores.f1:.1%}")
 
 

@@ -9,7 +9,7 @@ import torch
 
 import nerloom
 from nerloom.data.corpora import Corpus
-from nerloom.model import products
+from nerloom.model import onednn
 
 RATES = defaultdict(dict)
 """By group and contender. The best one whose name starts with PEER is the group's yardstick."""
@@ -91,7 +91,7 @@ def flops(device):
     matrix, fastest = torch.randn(size, size, device=device), float("inf")
     for _ in range(5):
         began = time.perf_counter()
-        with products.fastest_on(device):
+        with onednn.fastest_on(device):
             torch.nn.functional.linear(matrix, matrix, None)[0, 0].item()
         fastest = min(fastest, time.perf_counter() - began)
     return 2 * size**3 / fastest

@@ -5,7 +5,8 @@ import torch
 import transformers
 
 import nerloom
-from nerloom.model.pipeline import words_of
+from helpers import words
+from nerloom.documents.sentence import sentences_of
 
 SYNTAX = {
     "parser": {"name": "spacy", "model": "en_core_web_sm"},
@@ -71,7 +72,8 @@ def test_tagging(race, record, name, course, folders, device, flops):
     rate = race(group, name, model.tag, rounds, n_words)
     if name == "fp32":
         documents = [nerloom.Document("", text) for text in rounds[-1]]
-        pieces = sum(example.n_pieces for example in model._pipeline.examples(documents))
+        rows = (row for d in model._pipeline.prepared(documents) for row in sentences_of(d))
+        pieces = sum(model._pipeline.network.prepare(row).n_pieces for row in rows)
         layers = model._pipeline.network.encoder.network.encoder
         needed = 2 * pieces * sum(weight.numel() for weight in layers.parameters())
         limit = flops / needed * n_words(rounds[-1])
@@ -85,7 +87,7 @@ def lesson(sentences, scale):
 
 def test_trainer(record, lesson, bert, device, tmp_path):
     network, tokenizer = classifier(bert)
-    rows = [words_of(document, document.sentences[0]) for document in lesson]
+    rows = [words(document)[0] for document in lesson]
     examples = [dict(tokenizer(words, is_split_into_words=True)) for words in rows]
     arguments = transformers.TrainingArguments(
         tmp_path,

@@ -4,10 +4,11 @@ import pytest
 import torch
 
 import nerloom
+from helpers import words as words_of
 from nerloom.api import Sentence
 from nerloom.model.assembly import Assembly
+from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
-from nerloom.model.pipeline import words_of
 from nerloom.specs.spec import load_spec
 
 GROUP = "Each component alone: words a second"
@@ -20,13 +21,13 @@ def spec_with(**slots):
 
 @pytest.fixture(scope="module")
 def words(sentences):
-    return [words_of(document, row) for document in sentences for row in document.sentences]
+    return [row for document in sentences for row in words_of(document)]
 
 
 @pytest.fixture(scope="module")
 def parsed(words):
     by_length = map(Sentence, sorted(words, key=len)[320:640])
-    return with_parses(list(by_length), spec_with().parser.build(), cache=False)
+    return with_parses(list(by_length), spec_with().of_kind("parser")[0].build(), cache=False)
 
 
 def test_segmenter(race, abstracts):
@@ -35,7 +36,7 @@ def test_segmenter(race, abstracts):
 
 
 def test_parser(race, words):
-    rounds, parser = [words[n::4] for n in range(4)], spec_with().parser.build()
+    rounds, parser = [words[n::4] for n in range(4)], spec_with().of_kind("parser")[0].build()
     race(GROUP, "spacy, en_core_web_sm", parser.parse, rounds, lambda rows: sum(map(len, rows)))
 
 
@@ -55,7 +56,7 @@ def test_refiner(race, name, abstracts, device):
 @torch.no_grad()
 def test_stage(race, slot, name, parsed, device):
     spec = spec_with(**{slot: [name] if slot == "mixers" else name})
-    network = Assembly(["Disease"]).network(spec, parsed).to(device).eval()
+    network = Network.of(spec, Assembly(["Disease"]), parsed).to(device).eval()
     examples = list(map(network.prepare, parsed))
     batches = [network.collate(examples[n : n + 64]) for n in range(0, len(examples), 64)]
 

@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from nerloom.data.reading import Reader, read
     from nerloom.data.writing import write
     from nerloom.deployment.export import export
-    from nerloom.documents.document import Document, Entity
+    from nerloom.documents.document import Document
+    from nerloom.documents.entity import Entity
     from nerloom.errors import NerloomError
-    from nerloom.model.folder import load
+    from nerloom.evaluation.pairing import score
+    from nerloom.model.loading import load
     from nerloom.model.model import Model
     from nerloom.registry import Registry
-    from nerloom.scoring.pairing import score
     from nerloom.scoring.scores import Scores
     from nerloom.training.train import train
 
@@ -27,16 +28,16 @@ __all__ = [
 
 _HOMES = {
     "Document": "documents.document",
-    "Entity": "documents.document",
+    "Entity": "documents.entity",
     "Model": "model.model",
     "NerloomError": "errors",
     "Reader": "data.reading",
     "Registry": "registry",
     "Scores": "scoring.scores",
     "export": "deployment.export",
-    "load": "model.folder",
+    "load": "model.loading",
     "read": "data.reading",
-    "score": "scoring.pairing",
+    "score": "evaluation.pairing",
     "train": "training.train",
     "write": "data.writing",
 }

@@ -7,11 +7,12 @@ from nerloom.contracts.component import API_VERSION, Component, Options
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Evaluation, Run, Step, hookimpl
 from nerloom.contracts.parts import Logger, Parser, Refiner, Segmenter, Setup
-from nerloom.data.source import Source
-from nerloom.display.html import highlight
+from nerloom.contracts.source import Source
 from nerloom.documents.alignment import align
-from nerloom.documents.document import UNTYPED, Document, Entity, Offsets, join_words
-from nerloom.documents.sentence import NEXT, Parse, Sentence, Span
+from nerloom.documents.document import Document, highlight, join_words
+from nerloom.documents.entity import UNTYPED, Entity, Offsets
+from nerloom.documents.parse import NEXT, Parse
+from nerloom.documents.sentence import Sentence, Span
 from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
 from nerloom.errors import NerloomError
 

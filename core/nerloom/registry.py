@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pluggy
 
 from nerloom.contracts import hooks
-from nerloom.contracts.component import API_VERSION, KINDS, Component, Kind
+from nerloom.contracts.component import API_VERSION, Component
+from nerloom.contracts.kinds import KINDS
 from nerloom.errors import NerloomError, log, suggest
 
 
@@ -37,6 +38,22 @@ class Entry(NamedTuple):
             raise NerloomError(f"{message}: {error}.{cure}") from error
 
 
+class Observers:
+    """Each has a manager of its own, so that one that fails costs neither the run nor the rest."""
+
+    def __init__(self, plugins: Iterable[object]) -> None:
+        self._hooks = [(plugin, _manager([plugin]).hook) for plugin in plugins]
+
+    def tell(self, hook: str, **event: object) -> None:
+        for plugin, relay in self._hooks[::-1]:
+            try:
+                getattr(relay, hook)(**event)
+            except Exception as error:
+                name = getattr(plugin, "__name__", type(plugin).__name__)
+                log.warning(f"the logger {name} failed, and logs no more: {error!r}")
+                self._hooks.remove((plugin, relay))
+
+
 class Registry:
     """The components of every installed plugin, and any that a script adds."""
 
@@ -63,15 +80,17 @@ class Registry:
         ]
         self._entries.append(Entry(component, None))
 
-    def entries(self, kind: Kind | None = None) -> list[Entry]:
+    def entries(self, kind: str | None = None) -> list[Entry]:
         """Every component, or those of one kind, in the order of the pipeline."""
         entries = [entry for entry in self._entries if kind in (None, entry.component.kind)]
-        return sorted(entries, key=lambda e: (KINDS.index(e.component.kind), e.component.name))
+        order = list(KINDS)
+        return sorted(entries, key=lambda e: (order.index(e.component.kind), e.component.name))
 
-    def _named(self, kind: Kind, name: object) -> list[Entry]:
+    def _named(self, kind: str, name: object) -> list[Entry]:
         return [entry for entry in self.entries(kind) if entry.component.name == name]
 
-    def find(self, kind: Kind, name: object) -> Entry:
+    def find(self, kind: str, name: object) -> Entry:
+        """The one component of this kind and name."""
         found = self._named(kind, name)
         if not found:
             names = {entry.component.name for entry in self.entries(kind)}
@@ -81,10 +100,10 @@ class Registry:
             raise NerloomError(f"{origins} both offer the {kind} {name!r}. Remove or rename one.")
         return found[0]
 
-    def observers(self, loggers: Iterable[object]) -> pluggy.HookRelay:
+    def observers(self, loggers: Iterable[object]) -> Observers:
         """The training hooks of one run: every plugin's, and these loggers'."""
         try:
-            return _manager([*self._plugins, *loggers]).hook
+            return Observers([*self._plugins, *loggers])
         except pluggy.PluginValidationError as error:
             raise NerloomError(f"the logger {type(error.plugin).__name__}: {error}") from error
 

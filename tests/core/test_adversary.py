@@ -7,6 +7,7 @@ import nerloom
 from helpers import REGISTRY, TINY_SPEC
 from nerloom.api import Encoder, Sentence, Span
 from nerloom.model.assembly import Assembly
+from nerloom.model.network import Network
 from nerloom.specs.spec import load_spec
 from nerloom.training.adversary import Adversary, uphill
 from nerloom_encoders.bigru import BiGRU
@@ -24,7 +25,7 @@ def test_a_small_push_raises_the_loss_by_the_slope_and_leaves_no_trace(name, ber
     spec = load_spec({"encoder": name if name in ("bigru", "lexical") else transformer}, REGISTRY)
     sentence = Sentence(["zinc", "for", "gout"], spans=[Span(2, 3, "X")])
     torch.manual_seed(0)
-    network = Assembly(["X"]).network(spec, [sentence]).eval()
+    network = Network.of(spec, Assembly(["X"]), [sentence]).eval()
     batch, adversary = (
         network.collate([network.prepare(sentence)]),
         Adversary(network.encoder, 1e-3),

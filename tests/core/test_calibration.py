@@ -1,7 +1,6 @@
 import json
 import math
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -30,7 +29,7 @@ def test_the_error_is_the_gap_between_score_and_share_right():
 
 def test_a_models_scores_pass_through_the_line_fitted_on_dev(model):
     text = "The patient was given cisplatin for breast cancer."
-    raw = nerloom.Model(replace(model._pipeline, calibration=None), model.spec, [], {}).tag(text)
+    raw = nerloom.Model(model._pipeline.up_to_network(), model.spec, [], {}).tag(text)
     line = Calibration(**model.training["calibration"])
     assert line != (1, 0) and raw.entities
     assert [e.score for e in model.tag(text).entities] == [line(e.score) for e in raw.entities]

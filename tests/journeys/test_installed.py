@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from helpers import NERLOOM, ROOT, TINY_SPEC, run
-from nerloom.contracts.component import KINDS
+from nerloom.contracts.kinds import KINDS
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from nerloom.contracts.component import KINDS, Kind, Options
+from nerloom.contracts.component import Options
+from nerloom.contracts.kinds import KEYS, KINDS
 from nerloom.registry import Registry
-from nerloom.specs.layers import LISTS, SINGLE, builtin_specs
+from nerloom.specs.layers import builtin_specs
 from nerloom.specs.training import TrainingOptions
 
 Schema = dict[str, Any]
@@ -16,20 +17,21 @@ _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusive
 
 def spec_schema(registry: Registry) -> Schema:
     definitions: Schema = {}
-    for kind in [*SINGLE.values(), *LISTS.values()]:
-        definitions[kind] = _kind_schema(kind, registry, definitions)
     properties: Schema = {
         "extends": {
             "description": "A built-in spec or a file to start from.",
             "anyOf": [{"enum": list(builtin_specs())}, {"type": "string"}],
         }
     }
-    for slot, kind in SINGLE.items():
-        properties[slot] = {"$ref": f"#/$defs/{kind}"}
-    properties["parser"] = {"anyOf": [properties["parser"], {"type": "null"}]}
-    for slot, kind in LISTS.items():
-        item = {"$ref": f"#/$defs/{kind}", "if": {"type": "object"}, "then": {"required": ["name"]}}
-        properties[slot] = {"type": ["array", "null"], "items": item}
+    for key, kind in KEYS.items():
+        definitions[kind.name] = _kind_schema(kind.name, registry, definitions)
+        one = {"$ref": f"#/$defs/{kind.name}"}
+        item = {**one, "if": {"type": "object"}, "then": {"required": ["name"]}}
+        properties[key] = {
+            "one": one,
+            "optional": {"anyOf": [one, {"type": "null"}]},
+            "list": {"type": ["array", "null"], "items": item},
+        }[kind.number]
     properties["labels"] = {
         "description": "Each old label's new name, or null to drop it. `*` is every other label.",
         "type": "object",
@@ -84,7 +86,7 @@ def _markdown_table(options: type[Options]) -> Iterator[str]:
         yield ""
 
 
-def _kind_schema(kind: Kind, registry: Registry, definitions: Schema) -> Schema:
+def _kind_schema(kind: str, registry: Registry, definitions: Schema) -> Schema:
     names, conditions = [], []
     for component, _ in registry.entries(kind):
         prefix = f"{kind}.{component.name}."

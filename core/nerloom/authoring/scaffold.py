@@ -7,10 +7,10 @@ from pathlib import Path
 from string import Template
 
 from nerloom.authoring import starters
-from nerloom.contracts.component import API_VERSION, KINDS, Kind
+from nerloom.contracts.component import API_VERSION
+from nerloom.contracts.kinds import KINDS
 from nerloom.errors import NerloomError, suggest
 from nerloom.registry import Registry
-from nerloom.specs.layers import LISTS
 from nerloom.storage import atomic
 
 _FILES = {
@@ -83,15 +83,14 @@ def test_it_keeps_the_contract_of_its_kind():
 
 
 def new_plugin(name: str, kind: str, parent: Path) -> Path:
-    known = next((valid for valid in KINDS if valid == kind), None)
-    if known is None:
+    if kind not in KINDS:
         raise NerloomError(f"unknown kind {kind!r}. {suggest(kind, KINDS)}")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name):
         raise NerloomError(f"{name!r}: a name is a letter, then letters, digits and single - or _.")
     if (folder := parent / name).exists():
         raise NerloomError(f"{folder} exists. Choose another name, or move it away.")
-    values = _values(name, known)
-    _check_free(name, known, values["distribution"], values["package"])
+    values = _values(name, kind)
+    _check_free(name, kind, values["distribution"], values["package"])
     with atomic(folder) as draft:
         for file, content in _FILES.items():
             path = draft / Template(file).substitute(values)
@@ -100,7 +99,7 @@ def new_plugin(name: str, kind: str, parent: Path) -> Path:
     return folder
 
 
-def _values(name: str, kind: Kind) -> dict[str, str]:
+def _values(name: str, kind: str) -> dict[str, str]:
     words = re.split("[-_]", re.sub("^nerloom[-_]", "", name.lower()))
     package = "_".join(["nerloom", *words])
     title = "".join(map(str.title, words)).lstrip("0123456789").removesuffix(kind.title())
@@ -112,7 +111,8 @@ def _values(name: str, kind: Kind) -> dict[str, str]:
         return source.replace("Starter", title or "My")
 
     options = renamed(inspect.getsource(starters.starter(kind).options))
-    setting = f"'{kind}s=[{name}]'" if f"{kind}s" in LISTS else f"{kind}={name}"
+    key = KINDS[kind].key
+    setting = f"'{key}=[{name}]'" if KINDS[kind].number == "list" else f"{key}={name}"
     train = f"nerloom train gru-scanet --data sample --out model --set {setting}"
     return {
         "name": name,
@@ -129,7 +129,7 @@ def _values(name: str, kind: Kind) -> dict[str, str]:
     }
 
 
-def _check_free(name: str, kind: Kind, distribution: str, package: str) -> None:
+def _check_free(name: str, kind: str, distribution: str, package: str) -> None:
     owners = [e.origin for e in Registry().entries(kind) if e.component.name == name]
     owners += [p.dist.name for p in entry_points(group="nerloom", module=package) if p.dist]
     if taken := set(owners) - {distribution}:

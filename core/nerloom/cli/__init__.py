@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs as it runs, so that help is quick."""
 
 import logging
-import os
 import sys
 
 import typer
@@ -9,6 +8,7 @@ import typer
 from nerloom.cli import components, data, models, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, log
+from nerloom.parallel.launchers import is_first_process
 
 app = typer.Typer(
     help="Named entity recognition from plugins composed in YAML.",
@@ -23,7 +23,7 @@ for command in (
     models.evaluate,
     tagging.tag,
     tagging.export,
-    data.score,
+    models.score,
     data.inspect,
     data.convert,
     studies.compare,
@@ -38,8 +38,7 @@ for command in (
 def main(arguments: list[str] | None = None) -> None:
     notices, level = Notices(), log.level
     log.addHandler(notices)
-    # Under `accelerate launch`, one process speaks for all.
-    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     try:
         app(arguments, prog_name="nerloom")
     except (NerloomError, OSError) as error:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import print_json, print_table
+from nerloom.contracts.kinds import KINDS
 from nerloom.display.terminal import visible
 from nerloom.errors import NerloomError, suggest
 
@@ -27,7 +28,7 @@ def check(spec: o.SpecName, settings: o.Settings = None, as_json: o.AsJson = Fal
     print_table(
         [
             [kind, name, " ".join(_settings(options.model_dump(mode="json")))]
-            for kind, name, options in [*rows, ("training", "", resolved.training)]
+            for kind, name, options in [*rows, ("training", "", resolved.training.resolved())]
         ]
     )
 
@@ -79,14 +80,7 @@ def schema() -> None:
 
 def new_plugin(
     name: Annotated[str, Argument(metavar="NAME", help="The component's name, and its folder's.")],
-    kind: Annotated[
-        str,
-        Option(
-            "--kind",
-            metavar="KIND",
-            help="format, segmenter, parser, encoder, mixer, decoder, refiner or logger.",
-        ),
-    ],
+    kind: Annotated[str, Option("--kind", metavar="KIND", help=f"One of: {', '.join(KINDS)}.")],
 ) -> None:
     """Write a plugin package that is ready to install, test and publish."""
     from nerloom.authoring import scaffold

@@ -1,37 +1,15 @@
 """The commands that need only files."""
 
-from itertools import chain
 from typing import Annotated, Any
 
 from typer import Argument
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.cli.output import print_json, print_table, print_trial, with_progress
+from nerloom.cli.output import print_json, print_table, with_progress
 from nerloom.display.terminal import visible
 
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
-
-
-def score(
-    gold: Annotated[str, Argument(metavar="GOLD", help="A file, or a corpus's test split.")],
-    predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same text, tagged.")],
-    strict: o.Strict = False,
-    as_json: o.AsJson = False,
-    errors: o.Errors = None,
-    overwrite: o.Overwrite = False,
-    labels: o.Labels = None,
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
-) -> None:
-    """Score any system's output."""
-    from nerloom.scoring.pairing import paired_trial
-
-    reader = o.reader(format, options, encoding, skip_invalid)
-    trial = paired_trial(gold, predicted, strict, o.renames(labels), reader)
-    print_trial(trial, as_json, errors, overwrite)
 
 
 def convert(
@@ -47,10 +25,11 @@ def convert(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Write files in another format, and say what it cannot hold."""
+    from nerloom.data.reading import read_inputs
     from nerloom.documents.labels import relabel_all
 
     reader = o.reader(format, options, encoding, skip_invalid)
-    documents = chain(*(reader.read(file) for file in files))
+    documents = read_inputs(files, out, reader)
     nerloom.write(
         with_progress(relabel_all(documents, o.renames(labels)), out),
         out,
@@ -70,9 +49,9 @@ def inspect(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Count what files hold, and list what is wrong with them."""
+    from nerloom.contracts.source import Problems
     from nerloom.data import inspection
     from nerloom.data.corpora import parts_of
-    from nerloom.data.source import Problems
     from nerloom.specs.spec import default_segmenter
 
     reader = o.reader(format, options, encoding, skip_invalid)

@@ -1,7 +1,6 @@
-"""The commands that make or run a model."""
+"""The commands that train and score."""
 
 import json
-import os
 from typing import Annotated
 
 from typer import Argument, Option
@@ -11,6 +10,7 @@ from nerloom.cli import options as o
 from nerloom.cli.output import print_scores, print_trial
 from nerloom.display.terminal import visible
 from nerloom.errors import log
+from nerloom.parallel.launchers import is_first_process
 
 File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
 
@@ -61,7 +61,7 @@ def train(
         log.warning("interrupted. The same command with --resume goes on from the last checkpoint.")
         raise
     log.info(f"saved {out}, with the weights of epoch {model.training['best_epoch']}")
-    if os.environ.get("RANK", "0") == "0":
+    if is_first_process():
         for name, scores in model.training["test"].items():
             print(f"{visible(name)}, test split")
             print_scores(nerloom.Scores.from_dict(scores))
@@ -92,7 +92,7 @@ def evaluate(
     if errors:
         check_output(errors, overwrite)
     reader, renames = o.reader(format, options, encoding, skip_invalid), o.renames(labels)
-    gold, public = read_test(data, reader)
+    gold, corpus = read_test(data, reader)
     loaded = nerloom.load(
         model,
         device=device,
@@ -100,4 +100,25 @@ def evaluate(
         min_score=min_score,
         registry=reader.registry,
     )
-    print_trial(loaded._trial(gold, public, strict, renames), as_json, errors, overwrite)
+    print_trial(loaded._trial(gold, corpus, reader, strict, renames), as_json, errors, overwrite)
+
+
+def score(
+    gold: Annotated[str, Argument(metavar="GOLD", help="A file, or a corpus's test split.")],
+    predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same text, tagged.")],
+    strict: o.Strict = False,
+    as_json: o.AsJson = False,
+    errors: o.Errors = None,
+    overwrite: o.Overwrite = False,
+    labels: o.Labels = None,
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Score any system's output."""
+    from nerloom.evaluation.pairing import paired_trial
+
+    reader = o.reader(format, options, encoding, skip_invalid)
+    trial = paired_trial(gold, predicted, strict, o.renames(labels), reader)
+    print_trial(trial, as_json, errors, overwrite)

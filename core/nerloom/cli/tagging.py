@@ -45,6 +45,7 @@ def tag(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Find entities in text."""
+    from nerloom.data.reading import read_inputs
     from nerloom.data.writing import Writer
     from nerloom.deployment.bulk import Job, noting_mentions
 
@@ -59,7 +60,7 @@ def tag(
             raise NerloomError("give either --jobs or --scheduler, not both.")
         job = Job.of(model, settings or (), min_score, device, reader, to or "jsonl", written)
         return _in_bulk(job, job.plan(files, Path(out), overwrite), jobs or 1, scheduler)
-    documents = noting_mentions(chain(*(reader.read(file) for file in files or ())))
+    documents = noting_mentions(read_inputs(files or (), out, reader))
     name = to or ("jsonl" if out == "-" else None)
     writer = Writer(out, name, written, overwrite, reader.registry)
     loaded = nerloom.load(
@@ -74,7 +75,7 @@ def tag(
         for document in tagged:
             print(f"{visible(document.id)}: " * bool(files) + highlight(document))
     else:
-        writer.write(tagged, loaded._pipeline.segmenter)
+        writer.write(tagged)
 
 
 def _in_bulk(job: "Job", tasks: Sequence["Task"], jobs: int, scheduler: str | None) -> None:

@@ -1,15 +1,17 @@
 """The light description of a component: all that listing plugins or checking a spec needs."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from inspect import cleandoc
-from typing import Literal, get_args
+from os.path import exists
+from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-API_VERSION = 1
+from nerloom.contracts.kinds import KINDS
 
-Kind = Literal["format", "segmenter", "parser", "encoder", "mixer", "decoder", "refiner", "logger"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+API_VERSION = 1
 
 
 class Options(BaseModel):
@@ -24,10 +26,20 @@ class Options(BaseModel):
         defer_build=True,
     )
 
+    def named_files(self) -> list[Path]:
+        """The files and folders that these options name. Work is redone when one changes.
+
+        By default they are the values, other than defaults, that are paths on this machine.
+        """
+        values = _leaves(self.model_dump(exclude_defaults=True))
+        return [Path(v) for v in values if isinstance(v, str | Path) and exists(v)]  # noqa: PTH110
+
 
 @dataclass(frozen=True)
 class Component:
-    kind: Kind
+    """What a plugin says of one component, without importing it."""
+
+    kind: str
     name: str
     factory: str | type
     """The class, or `module:Class` to import it only when it is used."""
@@ -41,10 +53,21 @@ class Component:
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
-            raise ValueError(f"{self.name!r} has the kind {self.kind!r}, not one of {KINDS}")
+            raise ValueError(f"{self.name!r} has the kind {self.kind!r}, not one of {(*KINDS,)}")
         if not (isinstance(self.options, type) and issubclass(self.options, Options)):
             raise TypeError(f"the options of {self.name!r} must subclass nerloom.api.Options")
 
     @property
     def help(self) -> str:
+        """The docstring of its options."""
         return cleandoc(self.options.__doc__ or "")
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield value

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import ClassVar, TextIO
 
 from nerloom.contracts.parts import Part
-from nerloom.data.source import Source
-from nerloom.documents.document import Document, Offsets
+from nerloom.contracts.source import Source
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Offsets
 from nerloom.errors import NerloomError
 
 

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
 
 from nerloom.contracts.component import Component
-
-if TYPE_CHECKING:
-    from nerloom.scoring.scores import Scores
+from nerloom.scoring.scores import Scores
 
 hookimpl = pluggy.HookimplMarker("nerloom")
 _hookspec = pluggy.HookspecMarker("nerloom")
@@ -41,7 +39,7 @@ class Step:
 class Evaluation:
     step: int
     epoch: int
-    scores: "Scores"
+    scores: Scores
     """On the dev split."""
     best: bool
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nerloom.documents.document import Document, Offsets
-from nerloom.documents.sentence import Parse, Sentence
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Offsets
+from nerloom.documents.parse import Parse
+from nerloom.documents.sentence import Sentence
 
 
 @dataclass(frozen=True, kw_only=True)

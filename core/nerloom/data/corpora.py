@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from nerloom.contracts.source import Problems
 from nerloom.data.catalogue import catalogue
 from nerloom.data.reading import PathName, Reader
-from nerloom.data.source import Problems
 from nerloom.documents.document import Document
-from nerloom.documents.labels import Renames, relabel
+from nerloom.documents.labels import Renames, labels_in, relabel
 from nerloom.errors import NerloomError, suggest
 
 Split = PathName | Iterable[Document]
@@ -57,6 +57,12 @@ class Corpus:
             reader = Reader(registry=reader.registry)
         return [relabel(document, renames) for document in documents_of(source, reader)]
 
+    def labels(self, reader: Reader) -> set[str]:
+        """Those that it annotates: the labels of all its splits."""
+        if not self.splits:
+            return set(catalogue()[self.name].labels)
+        return labels_in(d for split in self.splits for d in self.read(split, reader))
+
 
 def documents_of(source: Split, reader: Reader) -> Iterable[Document]:
     return (
@@ -66,23 +72,23 @@ def documents_of(source: Split, reader: Reader) -> Iterable[Document]:
     )
 
 
-def read_test(data: Split, reader: Reader) -> tuple[list[Document], bool]:
+def read_test(data: Split, reader: Reader) -> tuple[list[Document], Corpus | None]:
     """What to score on: a corpus's test split, or else all of a file or folder.
 
-    Also says whether it is one of the catalogue's public corpora.
+    Also gives the corpus, if it is one.
     """
     if isinstance(data, Iterable) and not isinstance(data, str):
-        return list(data), False
+        return list(data), None
     named = isinstance(data, str) and (data == SAMPLE or data in catalogue())
     if not named and not _holds_splits(Path(data)):
         if data != "-" and not Path(data).exists():
             known = suggest(data, [SAMPLE, *catalogue()])
             raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
-        return list(reader.read(data)), False
+        return list(reader.read(data)), None
     corpus = Corpus.find(data)
     if corpus.splits and "test" not in corpus.splits:
         raise NerloomError(f"{data}: this folder has no test split. Name the file to score on.")
-    return corpus.read("test", reader), not corpus.splits
+    return corpus.read("test", reader), corpus
 
 
 def parts_of(

@@ -9,7 +9,8 @@ from typing import Any
 
 from nerloom.contracts.parts import Segmenter
 from nerloom.documents import alignment
-from nerloom.documents.document import Document, Entity
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
 
 # Short sentences, such as headings, recur in any two texts.
 MIN_SHARED_WORDS = 8

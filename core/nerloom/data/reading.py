@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nerloom.contracts.formats import Format, Match
-from nerloom.data.source import MAX_DOCUMENT, Problems, Source
+from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.registry import Registry
 from nerloom.specs.layers import Draft
 from nerloom.specs.spec import choose
+from nerloom.storage import is_output
 
 PathName = str | PathLike[str]
 
@@ -106,6 +108,21 @@ class Reader:
             trouble = "its format cannot be told" if best == Match.NO else "its format is ambiguous"
             raise NerloomError(f"{source.name}: {trouble}. Give --from with: {', '.join(names)}.")
         return names[0]
+
+
+def read_inputs(names: Sequence[str], output: str, reader: Reader) -> Iterator[Document]:
+    """The documents of a command's inputs, of which its own output is never one."""
+    batches = []
+    for name in names:
+        files: list[Path | None] = [None]
+        if name != "-":
+            files = [file for file in reader.files(name) if not is_output(file, output)]
+            if is_output(Path(name), output):
+                if output == "-" or len(names) > 1:
+                    raise NerloomError(f"{name}: this is the output too. Leave it out.")
+                files = [Path(name)]  # one file may be rewritten in place
+        batches.append(reader._documents(files, Problems(reader.skip_invalid)))
+    return chain(*batches)
 
 
 def read(path: PathName, **settings: Any) -> Iterator[Document]:

@@ -15,7 +15,8 @@ from nerloom.contracts.formats import Format, Target
 from nerloom.contracts.parts import Segmenter
 from nerloom.data.reading import PathName, build_format, format_classes
 from nerloom.display.terminal import VisibleStream
-from nerloom.documents.document import Document, Offsets
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Offsets
 from nerloom.errors import NerloomError, log
 from nerloom.registry import Registry
 from nerloom.specs.spec import default_segmenter
@@ -40,7 +41,7 @@ def write(
     of what the format could not hold.
     """
     writer = Writer(path, format, options or {}, overwrite, registry or Registry())
-    return writer.write(documents, None)
+    return writer.write(documents)
 
 
 class Writer:
@@ -63,13 +64,13 @@ class Writer:
         elif path != "-":
             check_output(path, overwrite)
 
-    def write(self, documents: Iterable[Document], segmenter: Segmenter | None) -> dict[str, int]:
+    def write(self, documents: Iterable[Document]) -> dict[str, int]:
         @cache
         def splitter() -> Segmenter:
-            return segmenter or default_segmenter(self.registry).build()
+            return default_segmenter(self.registry).build()
 
         def sentences(document: Document) -> Sequence[Sequence[Offsets]]:
-            return document.sentences or splitter().segment(document.text)
+            return document.sentences or document.words or splitter().segment(document.text)
 
         target = Target(stream=io.StringIO(), sentences=sentences)
         documents = _counting_losses(documents, self.format, target.losses)

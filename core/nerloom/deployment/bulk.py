@@ -13,6 +13,7 @@ from nerloom.data.writing import Writer, writable_format
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import folder
+from nerloom.model.loading import check_min_score, load
 from nerloom.model.model import Model
 from nerloom.storage import PARTIAL, atomic, remove
 
@@ -58,7 +59,7 @@ class Job:
     ) -> Self:
         """Faults that every file would meet show here, once."""
         path = folder.find(model).resolve()
-        folder.check_min_score(min_score)
+        check_min_score(min_score)
         folder.respecify(path, folder.read_manifest(path), overrides, reader.registry)
         writable_format(format, options, reader.registry)
         return cls(
@@ -107,7 +108,7 @@ class Job:
         reader, key = Reader(**self.reading), f"{self.identity()} {self.device}"
         if (model := _models.get(key)) is None:
             _models.clear()
-            model = _models[key] = folder.load(
+            model = _models[key] = load(
                 self.model,
                 device=self.device,
                 overrides=self.overrides,
@@ -117,7 +118,7 @@ class Job:
         remove(task.target)
         writer = Writer(task.target, self.format, self.options, True, reader.registry)
         documents = noting_mentions(reader.read(task.source))
-        writer.write(model.stream(documents), model._pipeline.segmenter)
+        writer.write(model.stream(documents))
 
     def _claim(self, out: Path, tasks: Sequence[Task], overwrite: bool) -> None:
         record = out / RECORD

@@ -1,25 +1,32 @@
 """`nerloom export`: a model's folder for onnxruntime, held against the original."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from nerloom.contracts.portable import Portable
 from nerloom.data.corpora import Split, read_test
 from nerloom.data.reading import PathName, Reader
 from nerloom.deployment.agreement import Agreement
-from nerloom.documents.document import Document
+from nerloom.documents.document import Document, unsegmented
+from nerloom.documents.sentence import sentences_of
 from nerloom.errors import NerloomError, log
-from nerloom.model import folder
+from nerloom.model import folder, stretches
 from nerloom.model.folder import GRAPH
+from nerloom.model.loading import load
 from nerloom.model.model import Model
+from nerloom.output_folder import Layout, OutputFolder
 from nerloom.registry import Registry
 from nerloom.specs.spec import Spec
-from nerloom.storage import atomic, remove
+from nerloom.storage import peek_json, write_json
+
+LAYOUT = Layout(lambda path: "export" in peek_json(path / folder.MANIFEST), folder.MODEL_FILES)
 
 # Less agreement than this is a wrong graph, not rounding.
 LEAST_AGREEMENT = {False: 0.99, True: 0.8}
+# The sentences for the trace are chosen among so many documents.
+TRACED = 50
 
 
 def export(
@@ -30,45 +37,38 @@ def export(
     check: Split = "sample",
     overwrite: bool = False,
     reader: Reader | None = None,
+    registry: Registry | None = None,
 ) -> Agreement:
     """Write a folder that `load` runs without torch. Returns how far the two agree on `check`."""
-    source, out, reader = folder.find(model), Path(out), reader or Reader()
+    registry = registry or (reader.registry if reader else Registry())
+    source = folder.find(model)
     manifest = folder.read_manifest(source)
     if "export" in manifest:
         raise NerloomError(f"{source}: this is an export already. Give the trained model.")
-    _check_out(out, overwrite)
-    documents = read_test(check, reader)[0]
-    if not any(document.text.strip() for document in documents):
-        raise NerloomError("--check has no text to compare the two models on.")
-    spec = folder.respecify(source, manifest, (), reader.registry)[0]
-    _check_portable(spec)
-    original = folder.load(source, device="cpu", registry=reader.registry)
-    with atomic(out) as draft:
-        shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
-        _write_graph(original, spec, documents, draft / GRAPH, int8)
-        _write_manifest(draft, manifest, int8=int8)
-        agreement = _compare(original, draft, documents, reader.registry)
-        if agreement.share < LEAST_AGREEMENT[int8]:
-            cure = "Export without --int8" if int8 else "Some `forward` cannot be traced"
-            raise NerloomError(f"nothing was written, as {agreement} {cure}.")
-        _write_manifest(draft, manifest, int8=int8, agreement=agreement._asdict())
-        remove(out)
+    with OutputFolder(Path(out), LAYOUT).claimed() as output:
+        if output.is_used and not overwrite:
+            raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
+        documents = read_test(check, reader or Reader(registry=registry))[0]
+        if not any(document.text.strip() for document in documents):
+            raise NerloomError("--check has no text to compare the two models on.")
+        spec = folder.respecify(source, manifest, (), registry)[0]
+        _check_portable(spec)
+        original = load(source, device="cpu", registry=registry)
+        with output.replacing() as draft:
+            shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
+            _write_graph(original, spec, documents, draft / GRAPH, int8)
+            _write_manifest(draft, manifest, int8=int8)
+            agreement = _compare(original, draft, documents, registry)
+            if agreement.share < LEAST_AGREEMENT[int8]:
+                cure = "Export without --int8" if int8 else "Some `forward` cannot be traced"
+                raise NerloomError(f"nothing was written, as {agreement} {cure}.")
+            _write_manifest(draft, manifest, int8=int8, agreement=agreement._asdict())
     if not agreement.mentions:
         log.warning("neither model finds a mention to compare. Give --check your own text.")
     return agreement
 
 
-def _check_out(out: Path, overwrite: bool) -> None:
-    if (out / GRAPH).is_file():
-        if not overwrite:
-            raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
-    elif out.is_file() or any(out.glob("*")):
-        raise NerloomError(f"{out}: this is in use. Name a new or empty folder.")
-
-
 def _check_portable(spec: Spec) -> None:
-    from nerloom.contracts.portable import Portable
-
     for choice in spec.stages():
         whole, component = choice.entry.load(), choice.entry.component
         half = choice.entry.load(portable=True)
@@ -89,8 +89,11 @@ def _write_graph(
         raise NerloomError('export needs: pip install "nerloom[onnx]"') from None
 
     # Two sentences of unlike length, so that the trace sees padding.
-    examples = sorted(model._pipeline.examples(documents), key=lambda example: example.n_pieces)
     network: Any = model._pipeline.network
+    some = [unsegmented(document) for document in documents if document.text.strip()][:TRACED]
+    sentences = [s for document in model._pipeline.prepared(some) for s in sentences_of(document)]
+    examples = [network.prepare(stretches.cut(sentence)[0]) for sentence in sentences]
+    examples.sort(key=lambda example: example.n_pieces)
     batch = network.collate([examples[len(examples) // 2], examples[0]])
     try:
         write_graph(network, batch, path, int8=int8)
@@ -101,14 +104,13 @@ def _write_graph(
 
 
 def _write_manifest(draft: Path, manifest: dict[str, Any], **export: Any) -> None:
-    text = json.dumps(manifest | {"export": export}, indent=2)
-    (draft / folder.MANIFEST).write_text(text + "\n", "utf-8")
+    write_json(draft / folder.MANIFEST, manifest | {"export": export}, indent=2)
 
 
 def _compare(
     original: Model, draft: Path, documents: Sequence[Document], registry: Registry
 ) -> Agreement:
-    exported = folder.load(draft, device="cpu", registry=registry)
+    exported = load(draft, device="cpu", registry=registry)
     try:
         tagged = exported.tag(documents)
     except Exception as error:  # onnxruntime's errors share no narrower base

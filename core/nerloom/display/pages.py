@@ -7,8 +7,8 @@ from typing import Any
 
 import jinja2
 
-from nerloom.display.html import highlight
-from nerloom.documents.document import Document, Entity
+from nerloom.documents.document import Document, highlight
+from nerloom.documents.entity import Entity
 from nerloom.scoring.mistakes import KINDS, mistakes
 from nerloom.scoring.scores import Trial
 

@@ -3,10 +3,10 @@
 import io
 import os
 import re
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
-if TYPE_CHECKING:
-    from nerloom.documents.document import Document
+from nerloom.documents.document import Document
+from nerloom.documents.markup import hue, slices
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -25,13 +25,11 @@ class VisibleStream(io.StringIO):
         return self.terminal.write(visible(text))
 
 
-def highlight(document: "Document") -> str:
-    from nerloom.display.runs import hue, runs
-
+def highlight(document: Document) -> str:
     pieces = []
-    for run in runs(document):
-        piece = visible(run.text + "".join(f" [{entity.label}]" for entity in run.ending))
-        if run.inside and not os.environ.get("NO_COLOR"):
-            piece = f"\x1b[1;4;{31 + hue(run.inside[-1].label) // 60}m{piece}\x1b[0m"
+    for part in slices(document.text, document.entities):
+        piece = visible(part.text + "".join(f" [{entity.label}]" for entity in part.ending))
+        if part.inside and not os.environ.get("NO_COLOR"):
+            piece = f"\x1b[1;4;{31 + hue(part.inside[-1].label) // 60}m{piece}\x1b[0m"
         pieces.append(piece)
     return "".join(pieces)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nerloom.documents.document import Document, Entity, Offsets
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.sentence import Span
 
 MISPLACED = "not at their offsets"

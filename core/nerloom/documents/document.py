@@ -1,43 +1,17 @@
-"""Documents and their entities. Character offsets are the only truth."""
+"""A text with its entities, and with the words that a model has split it into."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-Offsets = tuple[int, int]
-"""A half-open range of characters."""
+from nerloom.documents.entity import Entity, Offsets
+from nerloom.documents.markup import to_html
+from nerloom.documents.parse import Parse
 
-UNTYPED = "Entity"
-"""The label of a mention whose file gives none, as with bare B, I and O tags."""
+Words = Sequence[Sequence[Offsets]]
+"""Where the words of each sentence lie."""
 
 SHOWN = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Entity:
-    """A labelled, half-open range of characters in a document's text."""
-
-    start: int
-    end: int
-    label: str
-    _: KW_ONLY
-    text: str = ""
-    """The mention, with a space between fragments. A document fills it in when it is empty."""
-    score: float | None = None
-    fragments: tuple[Offsets, ...] = ()
-    """The parts of a discontinuous mention; empty for any other."""
-    well_formed: bool = field(default=True, repr=False)
-    """False if its tags broke their scheme, as a leading I- does. Strict scoring ignores it."""
-    extra: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
-    """What a file said beyond this, as JSON values under the name of its format."""
-
-    @property
-    def ranges(self) -> tuple[Offsets, ...]:
-        return self.fragments or ((self.start, self.end),)
-
-    def covered(self, text: str) -> str:
-        """What the offsets select in a text."""
-        return " ".join(text[start:end] for start, end in self.ranges)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +22,20 @@ class Document:
     text: str
     entities: Sequence[Entity] = ()
     _: KW_ONLY
-    sentences: Sequence[Sequence[Offsets]] | None = field(default=None, repr=False)
+    sentences: Words | None = field(default=None, repr=False)
     """The words of each sentence, where a file gave them; None for raw text."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
     """What a file said beyond this, as JSON values under the name of its format."""
+    words: Words | None = field(default=None, repr=False, compare=False)
+    """The words of each sentence that a model tagged: the file's, or else its segmenter's."""
+    parses: Sequence[Parse] | None = field(default=None, repr=False, compare=False)
+    """One for each sentence of `words`, if that model has a parser."""
 
     def __post_init__(self) -> None:
         entities = [e if e.text else replace(e, text=e.covered(self.text)) for e in self.entities]
         object.__setattr__(self, "entities", entities)
 
     def _repr_html_(self) -> str:
-        from nerloom.display.html import highlight
-
         return highlight(self)
 
 
@@ -67,8 +43,20 @@ class Documents(list[Document]):
     """A list that shows itself in a notebook."""
 
     def _repr_html_(self) -> str:
-        shown = [document._repr_html_() for document in self[:SHOWN]]
-        return "<hr>".join(shown + [f"and {len(self) - SHOWN:,} more"] * (len(self) > SHOWN))
+        shown = [highlight(document) for document in self[:SHOWN]]
+        if len(self) > SHOWN:
+            shown.append(f"and {len(self) - SHOWN:,} more")
+        return "<hr>".join(shown)
+
+
+def highlight(document: Document) -> str:
+    """The document's text as an HTML element, escaped, with its entities marked."""
+    return to_html(document.text, document.entities)
+
+
+def unsegmented(document: Document) -> Document:
+    """The document without the words and parses that another model may have left on it."""
+    return document if document.words is None else replace(document, words=None, parses=None)
 
 
 def join_words(sentences: Iterable[Sequence[str]]) -> tuple[str, list[list[Offsets]]]:

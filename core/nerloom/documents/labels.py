@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from nerloom.documents.document import UNTYPED, Document
+from nerloom.documents.document import Document
+from nerloom.documents.entity import UNTYPED
 from nerloom.errors import NerloomError, suggest
 
 Renames = Mapping[str, str | None]

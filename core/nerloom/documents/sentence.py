@@ -1,11 +1,12 @@
 """One sentence as the network sees it: words, their parse, and spans over them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
-NEXT = "next"
-"""The relation from a piece to the one before it in the same word."""
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Offsets
+from nerloom.documents.parse import NEXT, Parse
 
 
 class Span(NamedTuple):
@@ -17,16 +18,10 @@ class Span(NamedTuple):
     score: float = 1.0
 
 
-class Parse(NamedTuple):
-    """A part of speech, a head and a relation for each position. A root is its own head."""
-
-    pos: Sequence[str]
-    heads: Sequence[int]
-    relations: Sequence[str]
-
-
 @dataclass(frozen=True, slots=True)
 class Sentence:
+    """The words that a stage prepares, and their place in a document."""
+
     words: Sequence[str]
     _: KW_ONLY
     spans: Sequence[Span] = ()
@@ -37,6 +32,23 @@ class Sentence:
     """The parse of the words, if the spec has a parser."""
     word_ids: Sequence[int] = ()
     """The word that owns each piece; set once the encoder has prepared the sentence."""
+    document: Document | None = field(default=None, repr=False, compare=False)
+    """Where it stands. Its entities are the gold ones in training, and else none."""
+    number: int = field(default=0, repr=False, compare=False)
+    """Its place among the document's sentences, from 0."""
+    offsets: Sequence[Offsets] = field(default=(), repr=False, compare=False)
+    """Where each word lies in the document's text; empty if training has changed the words."""
+
+    def before(self) -> Iterator["Sentence"]:
+        """The earlier sentences of its document, the nearest first."""
+        if self.document:
+            for number in reversed(range(self.number)):
+                yield sentence_of(self.document, number)
+
+    def after(self) -> Iterator["Sentence"]:
+        """The later sentences of its document, the nearest first."""
+        if self.document:
+            yield from sentences_of(self.document, self.number + 1)
 
     def piece_parse(self) -> Parse:
         """The parse lifted onto pieces.
@@ -56,3 +68,20 @@ class Sentence:
             heads.append(first[self.parse.heads[word]] if leads else piece - 1)
             relations.append(self.parse.relations[word] if leads else NEXT)
         return Parse(pos, heads, relations)
+
+
+def sentences_of(document: Document, start: int = 0) -> Iterator[Sentence]:
+    """The sentences of a document that has its words."""
+    for number in range(start, len(document.words or ())):
+        yield sentence_of(document, number)
+
+
+def sentence_of(document: Document, number: int) -> Sentence:
+    assert document.words is not None
+    text, offsets = document.text, document.words[number]
+    words = [text[start:end] for start, end in offsets]
+    if not text.isascii() and not "".join(words).isprintable():
+        # Tokenizers refuse half of a surrogate pair, which JSON can hold.
+        words = [word.encode(errors="replace").decode() for word in words]
+    parse = document.parses[number] if document.parses else None
+    return Sentence(words, parse=parse, document=document, number=number, offsets=offsets)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from nerloom.documents.document import UNTYPED
+from nerloom.documents.entity import UNTYPED
 from nerloom.documents.sentence import Span
 
 Scheme = Literal["bio", "bioes", "bilou", "iob1", "io"]

@@ -1,18 +1,25 @@
-"""Builds the components of one model in order, so that each is told its input width."""
+"""Builds a model's components in order, and its steps of them, both to train and to load."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nerloom.contracts.parts import Part, Setup
 from nerloom.contracts.portable import Portable
 from nerloom.documents.sentence import Sentence
+from nerloom.model.pipeline import Pipeline
+from nerloom.model.runner import Runner
+from nerloom.model.steps import (
+    DroppingUnsure,
+    Parsing,
+    Recognising,
+    Refining,
+    Segmenting,
+    Step,
+)
 from nerloom.specs.spec import Choice, Spec
-
-if TYPE_CHECKING:
-    from nerloom.model.network import Network
 
 
 @dataclass
@@ -38,16 +45,37 @@ class Assembly:
         self.parts[choice.slot] = part = choice.build(setup)
         return part
 
-    def network(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> "Network":
-        from nerloom.model.network import Network
-
-        stages = [self.build(spec.encoder, sentences)]
-        for choice in [*spec.mixers, spec.decoder]:
-            stages.append(self.build(choice, sentences, stages[-1].width))
-        return Network(stages[0], stages[1:-1], stages[-1])
+    def stages(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> list[Any]:
+        """The encoder, the mixers and the decoder, each told the width of the one before."""
+        stages: list[Any] = []
+        for choice in spec.stages():
+            stages.append(self.build(choice, sentences, stages[-1].width if stages else 0))
+        return stages
 
     def portable(self, choice: Choice) -> Portable:
         """The half without torch of a saved stage."""
         folder = self.folder and self.folder / choice.slot
         setup = Setup(labels=self.labels, fitted=self.saved[choice.slot], folder=folder)
         return (choice.entry.load(portable=True) or Portable)(choice.options, setup)
+
+
+def assemble(
+    spec: Spec,
+    assembly: Assembly,
+    network: Callable[[Sequence[Sentence]], Runner],
+    sentences_after: Callable[[Sequence[Step]], Sequence[Sentence]] = lambda steps: (),
+    min_score: float = 0,
+) -> Pipeline:
+    """A new component is fitted on the training sentences as the steps before it leave them."""
+    steps: list[Step] = []
+    for choice in spec.of_kind("segmenter"):
+        steps.append(Segmenting(assembly.build(choice, sentences_after(steps))))
+    for choice in spec.of_kind("parser"):
+        steps.append(Parsing(assembly.build(choice, sentences_after(steps))))
+    sentences = sentences_after(steps)
+    steps.append(Recognising(network(sentences)))
+    for choice in spec.of_kind("refiner"):
+        steps.append(Refining(assembly.build(choice, sentences)))
+    if min_score:
+        steps.append(DroppingUnsure(min_score))
+    return Pipeline(steps)

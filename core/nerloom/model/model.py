@@ -1,15 +1,17 @@
 """A trained model: documents in, tagged documents out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, overload
 
-from nerloom.data.corpora import Split, read_test
+from nerloom.data.corpora import Corpus, Split, read_test
 from nerloom.data.reading import Reader
-from nerloom.documents.document import Document, Documents
-from nerloom.documents.labels import Renames, check_renames, labels_in, name_untyped, relabel
-from nerloom.model.evaluation import check_labels, report_inexpressible, run_trial
+from nerloom.documents.document import Document, Documents, unsegmented
+from nerloom.documents.labels import Renames, labels_in
+from nerloom.errors import NerloomError, log
+from nerloom.evaluation.label_rule import Gold, LabelRule
+from nerloom.model.limits import check_labels, report_inexpressible
 from nerloom.model.pipeline import Pipeline
-from nerloom.scoring.pairing import check_gold
 from nerloom.scoring.scores import Scores, Trial
 
 
@@ -46,11 +48,16 @@ class Model:
 
     def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Tag any number of texts or documents, in order and in bounded memory."""
-        documents = (
-            text if isinstance(text, Document) else Document(str(number), text)
-            for number, text in enumerate(texts, 1)
-        )
-        return self._pipeline.tag(documents, cache_parses=False)
+        if isinstance(texts, str | Document):
+            texts = [texts]
+        # Going through a mapping or a data frame would tag its keys.
+        is_table = isinstance(texts, Mapping) or hasattr(texts, "columns")
+        if is_table or isinstance(texts, bytes) or not isinstance(texts, Iterable):
+            raise NerloomError(
+                f"cannot tag a {type(texts).__name__}. Pass a text, a Document, or a list of "
+                'them, such as table["text"].'
+            )
+        return self._pipeline.stream(_document(*item) for item in enumerate(texts, 1))
 
     def evaluate(
         self,
@@ -61,17 +68,51 @@ class Model:
         reader: Reader | None = None,
     ) -> Scores:
         """Score on documents, a file, or a corpus's test split. `labels` renames the gold's."""
-        gold, public = read_test(data, reader or Reader())
-        return self._trial(gold, public, strict, labels or {}).scores
+        reader = reader or Reader()
+        return self._trial(*read_test(data, reader), reader, strict, labels or {}).scores
 
-    def _trial(self, gold: list[Document], public: bool, strict: bool, renames: Renames) -> Trial:
-        check_renames(renames, labels_in(gold))
-        renames = {**self.spec["labels"], **renames}
-        gold = name_untyped([relabel(document, renames) for document in gold], self.labels)
-        check_gold(gold, strict)
-        check_labels(gold, self.labels)
-        # A public corpus annotates only its own labels, so finding others there is no error.
-        only = labels_in(gold) if public and labels_in(gold) != set(self.labels) else None
-        trained_on_dev = self.spec["training"]["train_on_dev"]
-        report_inexpressible("gold", gold, self._pipeline)
-        return run_trial(self._pipeline, gold, only, strict, trained_on_dev)
+    def _trial(
+        self,
+        documents: Sequence[Document],
+        corpus: Corpus | None,
+        reader: Reader,
+        strict: bool,
+        renames: Renames,
+    ) -> Trial:
+        gold = self._gold(documents, corpus, reader, renames)
+        gold.check(strict)
+        check_labels(gold.documents, self.labels)
+        prepared = self._pipeline.prepared(gold.documents)
+        report_inexpressible("gold", prepared, self._pipeline.network.stages[-1])
+        on_dev = self.spec["training"]["train_on_dev"]
+        trial = gold.trial(self._pipeline.stream(prepared), strict=strict, trained_on_dev=on_dev)
+        if not corpus and (absent := labels_in(trial.predicted) - labels_in(gold.documents)):
+            log.warning(
+                f"the gold has no {', '.join(sorted(absent))}, so finding one is an error. "
+                f"If it does not annotate them, give --labels {min(absent)}="
+            )
+        return trial
+
+    def _gold(
+        self, documents: Sequence[Document], corpus: Corpus | None, reader: Reader, renames: Renames
+    ) -> Gold:
+        saved = dict(self.spec["labels"])
+        if corpus and self.spec["training"]["merging"] == "apart":
+            saved = {label: saved.get(label, label) for label in corpus.labels(reader)}
+            saved = {old: new and f"{corpus.name}/{new}" for old, new in saved.items()}
+        rule = LabelRule(known=self.labels, typed=renames, saved=saved)
+        rule.check(labels_in(documents))
+        gold = rule.gold(documents, corpus.labels(reader) if corpus else None)
+        # A lone file that the model's training scored on is scored as it was there.
+        for scores in filter(None, [self.training["dev"], *self.training["test"].values()]):
+            if gold.labels is None and scores["protocol"]["data_sha256"] == gold.sha256:
+                gold = replace(gold, labels=scores["protocol"]["labels"])
+        return gold
+
+
+def _document(number: int, text: object) -> Document:
+    if isinstance(text, Document):
+        return unsegmented(text)
+    if not isinstance(text, str):
+        raise NerloomError(f"item {number} is {text!r:.60}, not a text or a Document.")
+    return Document(str(number), text)

@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
-from nerloom.model import products
+from nerloom.documents.sentence import Sentence
+from nerloom.model import onednn
+from nerloom.model.assembly import Assembly
 from nerloom.model.runner import Batch, Example, Runner
+from nerloom.specs.spec import Spec
 
 
 class Network(nn.Module, Runner):
@@ -23,6 +26,11 @@ class Network(nn.Module, Runner):
         """The half precision to tag in, if any."""
         # Tells the device, even when no stage has weights.
         self.anchor = nn.Buffer(torch.empty(0), persistent=False)
+
+    @classmethod
+    def of(cls, spec: Spec, assembly: Assembly, sentences: Sequence[Sentence] = ()) -> "Network":
+        encoder, *mixers, decoder = assembly.stages(spec, sentences)
+        return cls(encoder, mixers, decoder)
 
     def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
         return self._tensors(self.arrays(examples))
@@ -50,7 +58,7 @@ class Network(nn.Module, Runner):
         kind = self.anchor.device.type
         halved = torch.autocast(kind, self.precision, enabled=self.precision is not None)
         try:
-            with halved, products.fastest_on(kind):
+            with halved, onednn.fastest_on(kind):
                 scores = self.scores(self._tensors(batch))
         except torch.OutOfMemoryError as error:
             raise MemoryError(error) from None

@@ -10,27 +10,34 @@ from dataclasses import replace
 from filelock import FileLock
 
 from nerloom.contracts.parts import Parser
-from nerloom.documents.sentence import Parse, Sentence
+from nerloom.documents.parse import Parse
+from nerloom.documents.sentence import Sentence
 from nerloom.errors import NerloomError, log
 from nerloom.storage import cache_folder
-
-Words = Sequence[str]
 
 # Parses are stored this many at a time, so that an interrupted run keeps most of its work.
 CHUNK = 1000
 
 
+def parse_sentences(
+    parser: Parser, sentences: Sequence[Sequence[str]], *, cache: bool
+) -> Sequence[Parse]:
+    if not sentences:
+        return []
+    return _cached(parser, sentences) if cache and parser.cache_key else _parse(parser, sentences)
+
+
 def with_parses(
     sentences: Sequence[Sentence], parser: Parser | None, *, cache: bool
 ) -> Sequence[Sentence]:
-    if parser is None or not sentences:
+    """For sentences whose words are no document's."""
+    if parser is None:
         return sentences
-    words = [sentence.words for sentence in sentences]
-    parses = _cached(parser, words) if cache and parser.cache_key else _parse(parser, words)
+    parses = parse_sentences(parser, [sentence.words for sentence in sentences], cache=cache)
     return [replace(s, parse=parse) for s, parse in zip(sentences, parses, strict=True)]
 
 
-def _parse(parser: Parser, sentences: Sequence[Words]) -> Sequence[Parse]:
+def _parse(parser: Parser, sentences: Sequence[Sequence[str]]) -> Sequence[Parse]:
     parses = parser.parse(sentences)
     for words, parse in zip(sentences, parses, strict=True):
         places = range(len(words))
@@ -44,7 +51,7 @@ def _parse(parser: Parser, sentences: Sequence[Words]) -> Sequence[Parse]:
     return parses
 
 
-def _cached(parser: Parser, sentences: Sequence[Words]) -> list[Parse]:
+def _cached(parser: Parser, sentences: Sequence[Sequence[str]]) -> list[Parse]:
     identity = [type(parser).__module__, type(parser).__name__, parser.cache_key]
     keys = [hashlib.sha256(json.dumps([identity, list(w)]).encode()).digest() for w in sentences]
     path = cache_folder() / "parses.sqlite"

@@ -6,7 +6,8 @@ That keeps time and memory linear in the length for every stage, self-attention 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from nerloom.documents.sentence import Parse, Sentence, Span
+from nerloom.documents.parse import Parse
+from nerloom.documents.sentence import Sentence, Span
 
 MAX_WORDS = 512
 OVERLAP = 128
@@ -49,4 +50,5 @@ def _slice(sentence: Sentence, start: int, end: int) -> Sentence:
         heads = enumerate(parse.heads[start:end])
         inside = [head - start if start <= head < end else word for word, head in heads]
         parse = Parse(parse.pos[start:end], inside, parse.relations[start:end])
-    return replace(sentence, words=sentence.words[start:end], spans=spans, parse=parse)
+    words, offsets = sentence.words[start:end], sentence.offsets[start:end]
+    return replace(sentence, words=words, offsets=offsets, spans=spans, parse=parse)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nerloom.documents.document import Document, Entity
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
 from nerloom.scoring.scores import counted
 
 MISS, SPURIOUS, BOUNDARY, LABEL = KINDS = (

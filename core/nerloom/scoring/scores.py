@@ -5,18 +5,24 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any, NamedTuple
 
-from nerloom.display import html
-from nerloom.documents.document import Document, Entity, Offsets
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity, Offsets
+from nerloom.documents.markup import NO_MATH
 from nerloom.scoring.calibration import Outcome, calibration_error
 
 Mention = tuple[int, tuple[Offsets, ...], str]
 """A document's number, the ranges in it, and the label. Two are a match only if equal."""
 
+NOTHING_LEARNED = "Raise training.epochs or training.learning_rate, or train on more data."
+
 
 @dataclass(frozen=True)
 class Counts:
+    """Mentions: the correct ones, all that were predicted, and the gold ones."""
+
     correct: int
     predicted: int
     gold: int
@@ -79,7 +85,11 @@ class Scores(Counts):
         )
 
     def _repr_html_(self) -> str:
-        return html.table(self.table(), self.protocol_in_words())
+        heading, *rows = self.table()
+        lines = ["".join(f"<th>{escape(cell)}</th>" for cell in heading)]
+        lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows]
+        body, caption = "".join(f"<tr>{line}</tr>" for line in lines), self.protocol_in_words()
+        return f"<table {NO_MATH}>{body}</table><p {NO_MATH}><small>{escape(caption)}</small></p>"
 
 
 class Trial(NamedTuple):

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nerloom.contracts.component import Kind
+from nerloom.contracts.kinds import KEYS
 from nerloom.errors import NerloomError, suggest
 from nerloom.specs import yaml
 from nerloom.specs.yaml import Key
@@ -15,9 +15,6 @@ from nerloom.specs.yaml import Key
 SpecLike = str | PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any] | Iterable[str]
 """Values by dotted path, or `path=value` strings as `--set` takes them."""
-
-SINGLE: dict[str, Kind] = {kind: kind for kind in ("segmenter", "parser", "encoder", "decoder")}
-LISTS: dict[str, Kind] = {"mixers": "mixer", "refiners": "refiner", "loggers": "logger"}
 
 _HERE = Path(__file__).parent
 
@@ -139,12 +136,16 @@ def _locate(spec: str, folder: Path) -> Path:
 
 
 def _is_component(key: Key) -> bool:
-    return (len(key) == 1 and key[0] in SINGLE) or (len(key) == 2 and key[0] in LISTS)
+    return bool(key) and key[0] in KEYS and len(key) == (2 if _holds_list(key[0]) else 1)
+
+
+def _holds_list(key: str | int) -> bool:
+    return isinstance(key, str) and key in KEYS and KEYS[key].number == "list"
 
 
 def _spell_out(key: Key, value: Any) -> Any:
     """Turn each bare name into `{name: ...}`."""
-    if len(key) == 1 and key[0] in LISTS and isinstance(value, list):
+    if len(key) == 1 and _holds_list(key[0]) and isinstance(value, list):
         return [_spell_out((*key, index), item) for index, item in enumerate(value)]
     if _is_component(key) and isinstance(value, str | dict):
         # A copy, so that overriding one use of a YAML alias leaves the others alone.

@@ -1,17 +1,18 @@
 """A validated spec, and the validation that reports every fault at once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from nerloom.contracts.component import Kind, Options
+from nerloom.contracts.component import Options
+from nerloom.contracts.kinds import KEYS, KINDS
 from nerloom.contracts.parts import Setup
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError, plural, suggest
 from nerloom.registry import Entry, Registry
-from nerloom.specs.layers import LISTS, SINGLE, Draft, Overrides, SpecLike
+from nerloom.specs.layers import Draft, Overrides, SpecLike
 from nerloom.specs.training import TrainingOptions
 from nerloom.specs.yaml import Key
 
@@ -27,6 +28,10 @@ class Choice:
     entry: Entry
     options: Options
 
+    @property
+    def kind(self) -> str:
+        return self.entry.component.kind
+
     def build(self, setup: Setup | None = None) -> Any:
         return self.entry.load()(self.options, setup or Setup())
 
@@ -36,35 +41,32 @@ class Choice:
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    segmenter: Choice
-    parser: Choice | None
-    encoder: Choice
-    mixers: Sequence[Choice]
-    decoder: Choice
-    refiners: Sequence[Choice]
-    loggers: Sequence[Choice]
+    choices: Sequence[Choice]
+    """In the order that text meets them."""
     labels: Renames
     training: TrainingOptions
 
-    def pipeline(self) -> Iterator[Choice]:
-        """The components that make up the model, in the order that text meets them."""
-        yield self.segmenter
-        if self.parser:
-            yield self.parser
-        yield from (self.encoder, *self.mixers, self.decoder, *self.refiners)
+    def of_kind(self, kind: str) -> list[Choice]:
+        return [choice for choice in self.choices if choice.kind == kind]
+
+    def pipeline(self) -> list[Choice]:
+        """The components that make up the model."""
+        return [choice for choice in self.choices if choice.kind != "logger"]
 
     def stages(self) -> list[Choice]:
-        """Those that train."""
-        return [self.encoder, *self.mixers, self.decoder]
+        """Those that train: the encoder, the mixers and the decoder."""
+        return [choice for choice in self.choices if KINDS[choice.kind].trains]
 
     def as_dict(self) -> dict[str, Any]:
         """The spec with every default filled in."""
-        single = {slot: (c := getattr(self, slot)) and c.as_dict() for slot in SINGLE}
-        lists = {slot: [choice.as_dict() for choice in getattr(self, slot)] for slot in LISTS}
-        rest = {"labels": dict(self.labels), "training": self.training.model_dump(mode="json")}
-        return single | lists | rest
+        values: dict[str, Any] = {}
+        for key, kind in KEYS.items():
+            chosen = [choice.as_dict() for choice in self.of_kind(kind.name)]
+            values[key] = chosen if kind.number == "list" else next(iter(chosen), None)
+        training = self.training.resolved().model_dump(mode="json")
+        return values | {"labels": dict(self.labels), "training": training}
 
-    def essence(self) -> dict[str, Any]:
+    def decisive_settings(self) -> dict[str, Any]:
         """All of the spec that bears on the trained model."""
         values = self.as_dict()
         del values["loggers"], values["training"]["checkpoint_minutes"]
@@ -77,24 +79,24 @@ def load_spec(spec: SpecLike, registry: Registry, overrides: Overrides = ()) -> 
 
 def validate(draft: Draft, registry: Registry) -> Spec:
     values = draft.values
-    known = ["extends", *SINGLE, *LISTS, "labels", "training"]
+    known = ["extends", *KEYS, "labels", "training"]
     for slot in values:
         if slot == "extends":
             draft.fault((slot,), "only a spec itself can extend another.")
         elif slot not in known:
             draft.fault((slot,), f"unknown key. {suggest(slot, known)}")
 
-    fields: dict[str, Any] = {"parser": None}
-    for slot, kind in SINGLE.items():
-        if slot != "parser" or values.get(slot) is not None:
-            fields[slot] = choose(draft, (slot,), kind, values.get(slot), registry)
-    for slot, kind in LISTS.items():
-        items = values.get(slot) or []
-        if not isinstance(items, list):
-            draft.fault((slot,), f"must be a list, as in `{slot}: [NAME]`.")
-            items = []
-        chosen = (choose(draft, (slot, i), kind, item, registry) for i, item in enumerate(items))
-        fields[slot] = [choice for choice in chosen if choice]
+    choices: list[Choice | None] = []
+    for key, kind in KEYS.items():
+        value = values.get(key)
+        if kind.number != "list":
+            if kind.number == "one" or value is not None:
+                choices.append(choose(draft, (key,), kind.name, value, registry))
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                choices.append(choose(draft, (key, index), kind.name, item, registry))
+        elif value:
+            draft.fault((key,), f"must be a list, as in `{key}: [NAME]`.")
 
     labels = values.get("labels") or {}
     if not isinstance(labels, Mapping) or not all(
@@ -106,7 +108,7 @@ def validate(draft: Draft, registry: Registry) -> Spec:
     if draft.faults or training is None:
         count = plural(len(draft.faults), "fault")
         raise NerloomError("\n  ".join([f"{count} in {draft.name}:", *draft.faults]))
-    return Spec(**fields, labels=labels, training=training.resolved())
+    return Spec(choices=[choice for choice in choices if choice], labels=labels, training=training)
 
 
 def default_segmenter(registry: Registry) -> Choice:
@@ -117,7 +119,7 @@ def default_segmenter(registry: Registry) -> Choice:
     return choice
 
 
-def choose(draft: Draft, key: Key, kind: Kind, value: Any, registry: Registry) -> Choice | None:
+def choose(draft: Draft, key: Key, kind: str, value: Any, registry: Registry) -> Choice | None:
     """The component that a value names, or None after noting its faults in the draft."""
     if not isinstance(value, dict) or "name" not in value:
         names = ", ".join(entry.component.name for entry in registry.entries(kind))

@@ -6,6 +6,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from nerloom.contracts.component import Options
 
+NEW_RATE, GENTLE_RATE = 1e-3, 3e-5
+
 
 class TrainingOptions(Options):
     """How the model is trained, with AdamW."""
@@ -16,7 +18,7 @@ class TrainingOptions(Options):
     """Sentences in a batch. Several processes share each batch between them."""
     accumulate: PositiveInt = 1
     """Batches whose gradients add up to one step."""
-    learning_rate: PositiveFloat = 1e-3
+    learning_rate: PositiveFloat = NEW_RATE
     """The peak rate."""
     pretrained_learning_rate: PositiveFloat | None = None
     """The peak rate of pretrained weights. Unset, it is `learning_rate` if the spec gives
@@ -52,7 +54,8 @@ class TrainingOptions(Options):
     """Decides the initial weights, the batches and dropout."""
 
     def resolved(self) -> "TrainingOptions":
+        """With the rate of pretrained weights filled in."""
         # The rate that suits new layers would wreck a pretrained encoder, so it is never implied.
-        implied = self.learning_rate if "learning_rate" in self.model_fields_set else 3e-5
+        implied = self.learning_rate if "learning_rate" in self.model_fields_set else GENTLE_RATE
         rate = self.pretrained_learning_rate or implied
         return self.model_copy(update={"pretrained_learning_rate": rate})

@@ -9,7 +9,7 @@ from nerloom.data.reading import Reader
 from nerloom.documents.document import Document
 from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import log
-from nerloom.scoring.pairing import pair
+from nerloom.evaluation.pairing import pair
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import default_segmenter
 from nerloom.studies.grid import Grid
@@ -80,7 +80,7 @@ class Boards:
 
     def add(self, run: Run, failure: str | None) -> None:
         cell, result = run.cell, run.result()
-        self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.essence()
+        self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.decisive_settings()
         # One corpus may be scored after training on several sets of data.
         uses = [corpus for data in self.grid.study.data for corpus in data.corpora]
         for number, corpus in enumerate(cell.data.corpora):

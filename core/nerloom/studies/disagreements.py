@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nerloom.documents.document import Document, Entity
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
 from nerloom.studies.boards import Board, System
 from nerloom.studies.measures import Mention
 

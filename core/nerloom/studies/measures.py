@@ -10,7 +10,8 @@ import numpy as np
 
 from nerloom.contracts.parts import Segmenter
 from nerloom.documents.alignment import align
-from nerloom.documents.document import Document, Entity, Offsets
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.tags import spans_to_tags, without_overlaps
 from nerloom.scoring.scores import Counts
 from nerloom.studies.statistics import Floats

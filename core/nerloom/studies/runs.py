@@ -86,6 +86,8 @@ def _key(spec: Spec, hashes: list[dict[str, str]], split: str) -> str:
         [c.slot, c.entry.component.name, c.options.model_dump(mode="json", exclude_defaults=True)]
         for c in spec.pipeline()
     ]
-    training = spec.training.model_dump(exclude_defaults=True, exclude={"checkpoint_minutes"})
+    training = spec.training.resolved().model_dump(
+        exclude_defaults=True, exclude={"checkpoint_minutes"}
+    )
     identity = json.dumps([parts, spec.labels, training, hashes, split], sort_keys=True)
     return hashlib.sha256(identity.encode()).hexdigest()[:16]

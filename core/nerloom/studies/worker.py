@@ -25,22 +25,21 @@ def perform(folder: Path, device: str) -> dict[str, Any]:
     import torch
 
     from nerloom.model.network import Network
-    from nerloom.model.pipeline import locate
-    from nerloom.training.job import Job
+    from nerloom.training.trainer import Trainer
 
     task, reader = json.loads((folder / runs.TASK).read_text("utf-8")), Reader()
     spec = load_spec(task["spec"], reader.registry)
     data = TrainingData.read(task["corpora"], {}, spec, reader).first(task["limit"])
-    workspace = Workspace(folder / runs.MODEL, resume=True, overwrite=False)
-    model = Job(spec, data, workspace, device, reader.registry).run()
+    with Workspace.claimed(folder / runs.MODEL, resume=True, overwrite=False) as workspace:
+        model = Trainer(spec, data, workspace, device, reader.registry).run()
     pipeline, predictions, words, seconds = model._pipeline, [], 0, 0.0
-    for name, gold in data.held_out(task["split"]).items():
+    for name, gold in data.gold(task["split"], model.labels).items():
         began = time.perf_counter()
-        tagged = model.tag(gold)  # with no cached parse, as new text would be
+        tagged = model.tag(gold.documents)  # with no cached parse, as new text would be
         seconds += time.perf_counter() - began
-        words += sum(len(row) for d in gold for row in locate(d, pipeline.segmenter))
-        own, prefix = data.annotated(name), f"{name}/" * (spec.training.merging == "apart")
-        kept = ([e for e in d.entities if own is None or e.label in own] for d in tagged)
+        words += sum(len(row) for document in tagged for row in document.words or ())
+        prefix = f"{name}/" if spec.training.merging == "apart" else ""
+        kept = (document.entities for document in gold.counted(tagged))
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in kept])
     on_gpu = model.training["device"] == "cuda"
     return {

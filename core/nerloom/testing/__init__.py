@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nerloom.contracts.component import Kind
 from nerloom.registry import Registry
 from nerloom.testing import formats, parts, stages
 from nerloom.testing.subject import Subject
@@ -35,7 +34,7 @@ _CHECKS = {
 
 
 def check_component(
-    kind: Kind,
+    kind: str,
     name: str,
     options: Mapping[str, Any] | None = None,
     *,

@@ -2,7 +2,8 @@
 
 from itertools import cycle, product
 
-from nerloom.documents.document import Document, Entity, join_words
+from nerloom.documents.document import Document, join_words
+from nerloom.documents.entity import Entity
 
 _NAMES = {
     "Chemical": ["aspirin", "heparin", "folic acid"],

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence
-from nerloom.model.folder import load
+from nerloom.model.loading import load
 from nerloom.model.parsing import with_parses
+from nerloom.model.steps import Parsing, Refining, Segmenting
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
 from nerloom.testing.subject import Subject, mentions, require, require_sound
 
@@ -34,7 +35,7 @@ def extremes(subject: Subject) -> None:
 
 def segments(subject: Subject) -> None:
     for text in ["Gout is rare.  It hurts!\r\n\r\nTake 0.5\xa0mg\tof \u03b2-x.", *EXTREMES]:
-        sentences = subject.model._pipeline.segmenter.segment(text)
+        sentences = subject.model._pipeline.of_type(Segmenting)[0].segmenter.segment(text)
         words = [word for sentence in sentences for word in sentence]
         edges = [0, *(edge for word in words for edge in word), len(text)]
         require(all(sentences) and all(a < b for a, b in words), "a word or sentence is empty")
@@ -44,7 +45,7 @@ def segments(subject: Subject) -> None:
 
 
 def parses(subject: Subject) -> None:
-    parser = subject.model._pipeline.parser
+    parser = subject.model._pipeline.of_type(Parsing)[0].parser
     sentences = [Sentence(document.text.split()) for document in tiny_corpus()[:5]]
     together = with_parses(sentences, parser, cache=False)
     alone = [with_parses([sentence], parser, cache=False)[0] for sentence in sentences]
@@ -52,7 +53,7 @@ def parses(subject: Subject) -> None:
 
 
 def refinements(subject: Subject) -> None:
-    (refiner,) = subject.model._pipeline.refiners
+    refiner = subject.model._pipeline.of_type(Refining)[0].refiner
     for document in [*tiny_corpus(), *(Document("extreme", text) for text in EXTREMES)]:
         refined = refiner.refine(document)
         same = (refined.id, refined.text) == (document.id, document.text)

@@ -94,9 +94,9 @@ def _untrained(
         Sentence(d.text.split(), spans=sorted(align(d, d.sentences or ()).spans[0]))
         for d in tiny_corpus()
     ]
-    parser = spec.parser.build() if spec.parser else None
+    parser = next((choice.build() for choice in spec.of_kind("parser")), None)
     parsed = with_parses([*sentences, *map(Sentence, more)], parser, cache=False)
-    network = assembly.network(spec, parsed[: len(sentences)]).eval()
+    network = Network.of(spec, assembly, parsed[: len(sentences)]).eval()
     fit = network.decoder.expressible
     return network, [network.prepare(replace(s, spans=fit(s.spans))) for s in parsed]
 

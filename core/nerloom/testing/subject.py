@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from nerloom.authoring.starters import starter
-from nerloom.contracts.component import Kind
+from nerloom.contracts.kinds import KINDS
 from nerloom.documents.document import Document
 from nerloom.model.model import Model
 from nerloom.registry import Registry
-from nerloom.specs.layers import LISTS
 from nerloom.testing.corpus import tiny_corpus
 from nerloom.training.train import train
 
-_HOSTS: tuple[Kind, ...] = ("segmenter", "parser", "encoder", "decoder")
+_HOSTS = ("segmenter", "parser", "encoder", "decoder")
 _TRAINING = {"epochs": 2, "batch_size": 8, "learning_rate": 1e-2, "decay": "none"}
 REPEATS = 15
 
@@ -24,7 +23,7 @@ REPEATS = 15
 class Subject:
     def __init__(
         self,
-        kind: Kind,
+        kind: str,
         name: str,
         options: Mapping[str, Any],
         training: Mapping[str, Any],
@@ -42,7 +41,8 @@ class Subject:
                 self.registry.add(starter(host))
                 self.spec[host] = starter(host).name
         chosen = {"name": name, **options}
-        self.spec |= {f"{kind}s": [chosen]} if f"{kind}s" in LISTS else {kind: chosen}
+        if key := KINDS[kind].key:
+            self.spec[key] = [chosen] if KINDS[kind].number == "list" else chosen
 
     @cached_property
     def model(self) -> Model:

@@ -1,14 +1,15 @@
 """The documents of a run: several corpora read, relabelled and merged."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from nerloom.data.corpora import Corpus, Split
 from nerloom.data.reading import PathName, Reader
 from nerloom.documents.document import Document
-from nerloom.documents.labels import check_renames, labels_in, relabel
+from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
+from nerloom.evaluation.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import Spec
 
@@ -28,7 +29,10 @@ class TrainingData:
         files: dict[str, Split | None],
         spec: Spec,
         reader: Reader,
+        rule: LabelRule | None = None,
     ) -> "TrainingData":
+        """`rule` is that of the model that the run goes on from, if any."""
+        rule = rule or LabelRule(typed=spec.labels)
         names = [data] if isinstance(data, str | PathLike) else data
         corpora = [Corpus.find(name) for name in names]
         if given := {split: file for split, file in files.items() if file is not None}:
@@ -36,13 +40,13 @@ class TrainingData:
         if not corpora:
             raise NerloomError("no data to train on. Give --data NAME_OR_FOLDER, or --train FILE.")
         raw = {c.name: {split: c.read(split, reader) for split in SPLITS} for c in corpora}
-        check_renames(spec.labels, labels_in(cls(raw, False).merged(*SPLITS)))
+        rule.check(labels_in(cls(raw, False).merged(*SPLITS)))
+        apart = spec.training.merging == "apart"
         renamed = {
-            name: {split: [_relabel(d, name, spec) for d in splits[split]] for split in SPLITS}
-            for name, splits in raw.items()
+            name: _renamed(splits, rule, name if apart else None) for name, splits in raw.items()
         }
         loaded = cls(renamed, spec.training.train_on_dev)
-        loaded._check()
+        loaded._check(rule.known)
         return loaded
 
     @property
@@ -54,7 +58,8 @@ class TrainingData:
         return sorted(labels_in(self.train))
 
     def train_of(self, name: str) -> list[Document]:
-        return self.corpora[name]["train"] + self.corpora[name]["dev"] * self.train_on_dev
+        splits = self.corpora[name]
+        return splits["train"] + splits["dev"] if self.train_on_dev else splits["train"]
 
     def labels_of(self, name: str) -> set[str]:
         return labels_in(d for documents in self.corpora[name].values() for d in documents)
@@ -67,18 +72,25 @@ class TrainingData:
             return {}
         return {name: splits[split] for name, splits in self.corpora.items() if splits[split]}
 
-    def annotated(self, name: str) -> set[str] | None:
-        """The labels to score one of several corpora on; None for all that the model has."""
-        own = self.labels_of(name)
-        return None if not self.corpora[name]["train"] or own >= set(self.labels) else own
+    def gold(self, split: str, known: Collection[str]) -> dict[str, Gold]:
+        """What to score a model with these labels on, for each corpus that holds the split out."""
+        rule, golds = LabelRule(known=known), {}
+        for name, documents in self.held_out(split).items():
+            annotated = self.labels_of(name) if self.corpora[name]["train"] else None
+            golds[name] = rule.gold(documents, annotated)
+        return golds
+
+    def through(self, step: Callable[[Sequence[Document]], list[Document]]) -> "TrainingData":
+        """With every split passed through a step."""
+        corpora = {
+            name: {split: step(documents) for split, documents in splits.items()}
+            for name, splits in self.corpora.items()
+        }
+        return replace(self, corpora=corpora)
 
     def first(self, limit: int | None) -> "TrainingData":
         """A slice: so many documents of each split."""
-        corpora = {
-            name: {split: documents[:limit] for split, documents in splits.items()}
-            for name, splits in self.corpora.items()
-        }
-        return TrainingData(corpora, self.train_on_dev)
+        return self.through(lambda documents: list(documents[:limit]))
 
     def hashes(self) -> dict[str, dict[str, str]]:
         return {
@@ -86,9 +98,11 @@ class TrainingData:
             for name, splits in self.corpora.items()
         }
 
-    def _check(self) -> None:
+    def _check(self, known_before: Collection[str]) -> None:
         known = self.labels
-        if not known:
+        if set(known) <= set(known_before):
+            known = list(known_before)
+        if not self.labels:
             raise NerloomError("the training data holds no mentions. See `nerloom inspect FILE`.")
         for split in ("dev", "test"):
             present = labels_in(self.merged(split))
@@ -99,8 +113,14 @@ class TrainingData:
                 log.warning(f"{message}, so its mentions count as misses.")
 
 
-def _relabel(document: Document, corpus: str, spec: Spec) -> Document:
-    document = relabel(document, spec.labels)
-    if spec.training.merging != "apart":
-        return document
-    return relabel(document, {label: f"{corpus}/{label}" for label in labels_in([document])})
+def _renamed(
+    splits: dict[str, list[Document]], rule: LabelRule, prefix: str | None
+) -> dict[str, list[Document]]:
+    splits = {split: rule.renamed(documents) for split, documents in splits.items()}
+    known = rule.known or labels_in(splits["train"])
+    splits = {split: name_untyped(documents, known) for split, documents in splits.items()}
+    if prefix is None:
+        return splits
+    labels = labels_in(document for documents in splits.values() for document in documents)
+    apart = {label: f"{prefix}/{label}" for label in labels}
+    return {split: [relabel(d, apart) for d in documents] for split, documents in splits.items()}

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import pluggy
 import torch
 from accelerate.utils import broadcast_object_list
 
 from nerloom.contracts.hooks import Evaluation, Run, Step
 from nerloom.errors import NerloomError, log
+from nerloom.model.folder import saving
+from nerloom.registry import Observers
 from nerloom.scoring.scores import Scores
-from nerloom.storage import atomic
 from nerloom.training.learner import Learner
 from nerloom.training.schedule import epoch_steps, rate_factor, steps_per_epoch
 from nerloom.training.workspace import Workspace
@@ -39,7 +39,7 @@ class Progress:
 class Loop:
     learner: Learner
     workspace: Workspace
-    observers: pluggy.HookRelay | None
+    observers: Observers | None
     """None on every process but the main one."""
     score_dev: Callable[[], Scores | None]
     keep: Callable[[Progress], None]
@@ -127,11 +127,11 @@ class Loop:
 
     def _tell(self, hook: str, **event: object) -> None:
         if self.observers:
-            getattr(self.observers, hook)(**event)
+            self.observers.tell(hook, **event)
 
     def _checkpoint(self) -> None:
         if self.learner.accelerator.is_main_process:
-            with atomic(self.workspace.checkpoint) as draft:
+            with saving(self.workspace.checkpoint) as draft:
                 torch.save({"progress": asdict(self.progress), **self.learner.state()}, draft)
 
     def _restore(self) -> None:

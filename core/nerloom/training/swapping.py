@@ -32,4 +32,5 @@ def _swapped(sentence: Sentence, names: Names, chance: random.Random) -> Sentenc
         spans.append(Span(len(words), len(words) + len(name), label))
         words += name
         done = end
-    return replace(sentence, words=[*words, *sentence.words[done:]], spans=spans)
+    words += sentence.words[done:]
+    return replace(sentence, words=words, offsets=(), spans=spans)

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nerloom.data.corpora import Split
 from nerloom.data.reading import PathName, Reader
 from nerloom.errors import NerloomError
+from nerloom.model.model import Model
 from nerloom.registry import Registry
 from nerloom.specs.layers import Overrides, SpecLike
 from nerloom.specs.spec import load_spec
 from nerloom.training.data import TrainingData
 from nerloom.training.origin import Origin
 from nerloom.training.workspace import Workspace
-
-if TYPE_CHECKING:
-    from nerloom.model.model import Model
 
 
 def train(
@@ -33,7 +30,7 @@ def train(
     device: str = "auto",
     reader: Reader | None = None,
     registry: Registry | None = None,
-) -> "Model":
+) -> Model:
     """Train a model, save it in `out`, and return it.
 
     `spec` is a YAML file, a built-in name or a mapping. `data` is one or more corpus names or
@@ -45,17 +42,18 @@ def train(
     if spec is None:
         if origin is None:
             raise NerloomError("give a spec to train, or a model to go on from with --init.")
-        spec = origin.spec
+        spec = origin.settings()
     resolved = load_spec(spec, registry, overrides)
     if origin:
         origin.check(resolved, Path(out))
-    workspace = Workspace(Path(out), resume, overwrite)
-    workspace.check()
     files = {"train": train, "dev": dev, "test": test}
-    documents = TrainingData.read(data, files, resolved, reader or Reader(registry=registry))
-    if resolved.training.patience and not documents.held_out("dev"):
-        raise NerloomError("training.patience needs a dev split that is not trained on.")
+    reader = reader or Reader(registry=registry)
+    rule = origin.label_rule(resolved) if origin else None
+    with Workspace.claimed(Path(out), resume=resume, overwrite=overwrite) as workspace:
+        documents = TrainingData.read(data, files, resolved, reader, rule)
+        if resolved.training.patience and not documents.held_out("dev"):
+            raise NerloomError("training.patience needs a dev split that is not trained on.")
 
-    from nerloom.training.job import Job
+        from nerloom.training.trainer import Trainer  # torch, after all the quick checks
 
-    return Job(resolved, documents, workspace, device, registry, origin).run()
+        return Trainer(resolved, documents, workspace, device, registry, origin).run()

@@ -1,80 +1,82 @@
-"""The output folder of a run: what may be written there, and what is resumed from it."""
+"""Where a run works: in its output folder, or in a draft there while an older model stays."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from nerloom.errors import NerloomError
 from nerloom.model import folder
-from nerloom.storage import PARTIAL, atomic, remove
+from nerloom.output_folder import Layout, OutputFolder
+from nerloom.parallel.launchers import is_first_process
+from nerloom.registry import Registry
+from nerloom.specs.fingerprint import Fingerprint, changes
+from nerloom.specs.spec import load_spec
+from nerloom.storage import peek_json, remove, write_json
 
 RUN = "run.json"
 CHECKPOINT = "checkpoint.pt"
+NOT_SPEC = ("data", "init", "processes", "plugins", "files")
+
+
+def _stored(path: Path) -> Fingerprint:
+    return peek_json(path / RUN).get("nerloom_run", {})
+
+
+LAYOUT = Layout(lambda path: bool(_stored(path)), (*folder.MODEL_FILES, RUN, CHECKPOINT))
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`run.json` is written first and says which run the folder belongs to."""
+    """`run.json` is written first and says which run the files beside it belong to."""
 
+    out: OutputFolder
     path: Path
     resume: bool
-    overwrite: bool
+
+    @classmethod
+    @contextmanager
+    def claimed(cls, path: Path, *, resume: bool, overwrite: bool) -> Iterator["Workspace"]:
+        if resume and overwrite:
+            raise NerloomError("give either --resume or --overwrite, not both.")
+        out = OutputFolder(path, LAYOUT)
+        with out.claimed() if is_first_process() else nullcontext():
+            if out.is_used and not (resume or overwrite):
+                raise NerloomError(
+                    f"{path}: this folder holds a model, or a run that has begun. "
+                    "Go on with --resume, replace it with --overwrite, or choose another --out."
+                )
+            drafting = _stored(out.draft) if resume else (path / folder.MANIFEST).exists()
+            yield cls(out, out.draft if drafting else path, resume)
 
     @property
     def checkpoint(self) -> Path:
         return self.path / CHECKPOINT
 
-    def check(self) -> None:
-        if self.resume and self.overwrite:
-            raise NerloomError("give either --resume or --overwrite, not both.")
-        if self.path.is_file():
-            raise NerloomError(f"{self.path}: this is a file. Give --out a folder.")
-        if all(entry.name.endswith(PARTIAL) for entry in self.path.glob("*")):
+    def check_same_run(self, now: Fingerprint, registry: Registry) -> None:
+        if not (self.resume and (before := _stored(self.path))):
             return
-        if "nerloom_run" not in self._stored():
-            raise NerloomError(f"{self.path}: this folder holds other files. Choose another --out.")
-        if not (self.resume or self.overwrite):
+        # Resolved again, since the spec may have gained keys since that run began.
+        spec = load_spec({k: v for k, v in before.items() if k not in NOT_SPEC}, registry)
+        if changed := changes(before | spec.decisive_settings(), now):
             raise NerloomError(
-                f"{self.path}: this folder holds a model, or a run that has begun. "
-                "Go on with --resume, replace it with --overwrite, or choose another --out."
+                f"{self.out.path}: cannot resume, as this run differs in {', '.join(changed)}. "
+                "Give the same spec and data, or start again with --overwrite."
             )
-
-    def check_same_run(self, identity: dict[str, Any]) -> None:
-        if self.resume and (before := self._stored().get("nerloom_run")):
-            changed = _differences(before, json.loads(json.dumps(identity)))
-            if changed:
-                raise NerloomError(
-                    f"{self.path}: cannot resume, as this run differs in {', '.join(changed)}. "
-                    "Give the same spec and data, or start again with --overwrite."
-                )
 
     def finished(self) -> bool:
         has_model = self.resume and (self.path / folder.MANIFEST).exists()
         return has_model and folder.read_manifest(self.path)["training"]["finished"]
 
-    def begin(self, identity: dict[str, Any]) -> None:
-        """Claim the folder. Files that nerloom did not write are left alone."""
-        for leftover in self.path.glob(f".*{PARTIAL}"):
-            remove(leftover)
+    def begin(self, now: Fingerprint) -> None:
+        if not self.resume:
+            remove(self.out.draft)
         if not (self.resume and self.checkpoint.exists()):
-            for name in (folder.MANIFEST, CHECKPOINT, folder.WEIGHTS, folder.COMPONENTS):
+            for name in LAYOUT.files:
                 remove(self.path / name)
-        with atomic(self.path / RUN) as draft:
-            draft.write_text(json.dumps({"nerloom_run": identity}), "utf-8")
+        write_json(self.path / RUN, {"nerloom_run": now})
 
-    def _stored(self) -> dict[str, Any]:
-        try:
-            return dict(json.loads((self.path / RUN).read_text("utf-8")))
-        except (OSError, ValueError, TypeError):
-            return {}
-
-
-def _differences(before: Any, now: Any, path: str = "") -> list[str]:
-    if not (isinstance(before, dict) and isinstance(now, dict)):
-        return [] if before == now else [path.removeprefix(".")]
-    return [
-        difference
-        for key in before | now
-        for difference in _differences(before.get(key), now.get(key), f"{path}.{key}")
-    ]
+    def finish(self) -> None:
+        remove(self.checkpoint)
+        if self.path == self.out.draft:
+            self.out.swap_in()

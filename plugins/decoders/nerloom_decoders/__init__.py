@@ -1,7 +1,6 @@
-"""Decoders, from word states to spans, and refiners of whole documents."""
+"""Decoders: word states to spans."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, PositiveInt
@@ -44,31 +43,6 @@ class SpanOptions(Options):
     """On the words' states."""
 
 
-class AbbreviationsOptions(Options):
-    """An abbreviation that the document defines gets its long form's label, wherever it stands."""
-
-    veto: bool = True
-    """If no part of the long form is a mention, neither is the abbreviation."""
-
-
-class RepeatsOptions(Options):
-    """A mention found confidently is found again wherever else its document has it."""
-
-    min_score: float = Field(0.8, ge=0, le=1)
-    """The score that it needs."""
-
-
-class NamesOptions(Options):
-    """Your own lists add or veto mentions. Each is a file in UTF-8 with one name to a line."""
-
-    add: dict[str, Path] = Field(default={})
-    """A file for each label. Its names are added with score 1, where they touch no mention."""
-    veto: Path | None = None
-    """A file of names that are never mentions."""
-    ignore_case: bool = False
-    """Match names in any case."""
-
-
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     home = f"{__name__}."
@@ -76,12 +50,6 @@ def nerloom_components() -> Iterator[Component]:
     def decoder(name: str, factory: str, options: type[Options], portable: str) -> Component:
         return Component("decoder", name, home + factory, options, portable=home + portable)
 
-    def refiner(name: str, factory: str, options: type[Options]) -> Component:
-        return Component("refiner", name, home + factory, options)
-
     yield decoder("softmax", "softmax:Softmax", SoftmaxOptions, "tags:LikeliestTags")
     yield decoder("crf", "crf:CRF", CRFOptions, "tags:LikeliestPath")
     yield decoder("span", "span:Biaffine", SpanOptions, "spans:Spans")
-    yield refiner("abbreviations", "abbreviations:Abbreviations", AbbreviationsOptions)
-    yield refiner("repeats", "repeats:Repeats", RepeatsOptions)
-    yield refiner("names", "names:Listed", NamesOptions)

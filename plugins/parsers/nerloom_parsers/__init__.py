@@ -72,6 +72,10 @@ class ConlluOptions(Options):
     def _one_or_several(cls, files: object) -> object:
         return [files] if isinstance(files, str | Path) else files
 
+    def named_files(self) -> list[Path]:
+        inside = (sorted(path.glob("*.conllu")) if path.is_dir() else [path] for path in self.files)
+        return [file for files in inside for file in files]
+
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:

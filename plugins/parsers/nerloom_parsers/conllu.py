@@ -13,11 +13,7 @@ from nerloom_parsers import ConlluOptions
 class ReadyParses(Parser):
     def __init__(self, options: ConlluOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        files = [
-            file
-            for path in options.files
-            for file in (sorted(path.glob("*.conllu")) if path.is_dir() else [path])
-        ]
+        files = options.named_files()
         if not files:
             raise NerloomError("found no .conllu file. Name them with --set parser.files=PATH.")
         self.parses = {words: parse for file in files for words, parse in _read(file)}

@@ -29,7 +29,7 @@ def mixer(**options):
 
 
 def papers_options():
-    return load_spec("biobygans", REGISTRY).mixers[0].options.model_dump()
+    return load_spec("biobygans", REGISTRY).of_kind("mixer")[0].options.model_dump()
 
 
 def test_the_54_values_of_a_worked_sentence():

@@ -6,7 +6,7 @@ around the component under test from them.
 
 from pydantic import PositiveInt
 
-from nerloom.contracts.component import Component, Kind, Options
+from nerloom.contracts.component import Component, Options
 
 
 class StarterFormatOptions(Options):
@@ -65,6 +65,6 @@ class StarterLoggerOptions(Options):
     """Its name in the model's folder."""
 
 
-def starter(kind: Kind) -> Component:
+def starter(kind: str) -> Component:
     name = f"Starter{kind.title()}"
     return Component(kind, "(starter)", f"{__name__}.{kind}:{name}", globals()[f"{name}Options"])

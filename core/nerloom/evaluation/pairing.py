@@ -8,10 +8,12 @@ from os.path import commonprefix
 
 from nerloom.data.corpora import Split, documents_of, read_test
 from nerloom.data.reading import Reader
-from nerloom.documents.document import Document, Entity
-from nerloom.documents.labels import Renames, check_renames, labels_in, name_untyped, relabel
-from nerloom.errors import NerloomError, log, plural
-from nerloom.scoring.scores import Scores, Trial, compare
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
+from nerloom.documents.labels import Renames, check_renames, labels_in
+from nerloom.errors import NerloomError, log
+from nerloom.evaluation.label_rule import LabelRule
+from nerloom.scoring.scores import Scores, Trial
 
 
 def score(
@@ -29,45 +31,32 @@ def score(
 def paired_trial(
     gold: Split, predicted: Split, strict: bool, renames: Renames, reader: Reader
 ) -> Trial:
-    wanted, found = read_test(gold, reader)[0], list(documents_of(predicted, reader))
+    (wanted, corpus), found = read_test(gold, reader), list(documents_of(predicted, reader))
     check_renames(renames, labels_in(wanted + found))
-    wanted, found = ([relabel(d, renames) for d in side] for side in (wanted, found))
-    wanted = name_untyped(wanted, labels_in(found))
-    found = name_untyped(found, labels_in(wanted))
-    check_gold(wanted, strict)
-    if (theirs := labels_in(found)) and (ours := labels_in(wanted)) and theirs.isdisjoint(ours):
+    found = LabelRule(typed=renames).renamed(found)
+    rule = LabelRule(known=labels_in(found), typed=renames)
+    standard = rule.gold(wanted, corpus.labels(reader) if corpus else None)
+    standard.check(strict)
+    trial = standard.trial(pair(standard.documents, found), strict=strict)
+    theirs, ours = labels_in(trial.predicted), labels_in(trial.gold)
+    if theirs and ours and theirs.isdisjoint(ours):
         log.warning(
             f"the gold has {', '.join(sorted(ours))} and the predictions have "
             f"{', '.join(sorted(theirs))}. If they mean the same, give --labels OLD=NEW."
         )
-    paired = pair(wanted, found)
-    return Trial(wanted, paired, compare(wanted, paired, strict=strict))
-
-
-def check_gold(gold: Sequence[Document], strict: bool) -> None:
-    if not any(document.text.strip() for document in gold):
-        raise NerloomError("the gold data holds no text.")
-    if not labels_in(gold):
-        log.warning("the gold data holds no mentions, so every score is 0.")
-    ignored = sum(not entity.well_formed for document in gold for entity in document.entities)
-    if strict and ignored:
-        log.warning(
-            f"strict scoring ignores {plural(ignored, 'gold mention')} with ill-formed tags. "
-            "If the file is in IOB1, say so with --option scheme=iob1."
-        )
+    return trial
 
 
 def pair(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:
     """The predictions as one document for each gold document, on the gold's offsets."""
-    texts = [document.text for document in gold]
-    if texts == [document.text for document in predicted]:
-        return predicted
     by_id = {document.id: document for document in predicted}
+    orders = [predicted]
     if len(by_id) == len(predicted) and sorted(by_id) == sorted(d.id for d in gold):
-        predicted = [by_id[document.id] for document in gold]
-        if texts == [document.text for document in predicted]:
-            return predicted
-    return _transfer(gold, predicted)
+        orders.insert(0, [by_id[document.id] for document in gold])
+    for order in orders:
+        if [document.text for document in order] == [document.text for document in gold]:
+            return order
+    return _transfer(gold, orders[0])
 
 
 def _transfer(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Document]:

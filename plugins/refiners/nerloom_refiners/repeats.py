@@ -1,7 +1,7 @@
 """A name that a document uses twice means the same both times."""
 
 from nerloom.api import Document, Entity, Refiner
-from nerloom_decoders.refining import Names, with_added
+from nerloom_refiners.matching import Names, with_added
 
 
 class Repeats(Refiner):

@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from nerloom.documents.document import Entity
+from nerloom.documents.entity import Entity
 from nerloom.errors import NerloomError, log, plural
 
 MAX_DOCUMENT = 10_000_000

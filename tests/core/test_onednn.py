@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from nerloom.model import products
+from nerloom.model import onednn
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -12,5 +12,5 @@ def test_a_linear_layer_gives_the_product_at_any_size_and_layout(shape, bias):
     layer = torch.nn.Linear(768, 512, bias)
     for states in torch.randn(shape), torch.randn(shape[::-1]).transpose(0, -1):
         expected = states.double() @ layer.weight.double().T + (layer.bias if bias else 0)
-        with products.fastest_on("cpu"):
+        with onednn.fastest_on("cpu"):
             torch.testing.assert_close(layer(states), expected.float(), atol=1e-4, rtol=0)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from nerloom.api import Document, Entity, NerloomError, Refiner, Setup
-from nerloom_decoders import NamesOptions
-from nerloom_decoders.refining import Names, with_added
+from nerloom_refiners import NamesOptions
+from nerloom_refiners.matching import Names, with_added
 
 
 class Listed(Refiner):

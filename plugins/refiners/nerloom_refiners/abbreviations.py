@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nerloom.api import Document, Entity, Offsets, Refiner
-from nerloom_decoders.refining import Names, covered_by, with_added
+from nerloom_refiners.matching import Names, covered_by, with_added
 
 _BRACKETED = re.compile(r"\(\s*([^\W_][^(),;\n]{1,13}?)\s*[),;]")
 LONGEST_FORM = 200

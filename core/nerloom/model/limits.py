@@ -1,33 +1,16 @@
-"""A model against gold documents: what it scores, and what it never could."""
+"""The gold mentions that a model could never find."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
+from nerloom.contracts.portable import Portable
 from nerloom.documents.alignment import align
-from nerloom.documents.document import Document, Entity
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
 from nerloom.documents.labels import labels_in
 from nerloom.errors import NerloomError, log, plural
-from nerloom.model.pipeline import Pipeline, locate
-from nerloom.scoring.scores import Trial, compare
 
 BEYOND_DECODER = "that the decoder cannot express (nested, overlapping or too long)"
-
-
-def run_trial(
-    pipeline: Pipeline,
-    gold: Sequence[Document],
-    only: Collection[str] | None,
-    strict: bool,
-    trained_on_dev: bool,
-) -> Trial:
-    """Tag the gold's texts and score the result, leaving out predictions beyond `only`."""
-    predicted = [
-        replace(d, entities=[e for e in d.entities if only is None or e.label in only])
-        for d in pipeline.tag(gold, cache_parses=True)
-    ]
-    scores = compare(gold, predicted, strict=strict, trained_on_dev=trained_on_dev, labels=only)
-    return Trial(gold, predicted, scores)
 
 
 def check_labels(gold: Sequence[Document], known: Collection[str]) -> None:
@@ -42,15 +25,15 @@ def check_labels(gold: Sequence[Document], known: Collection[str]) -> None:
         log.warning(f"{message} (until then its mentions count as misses).")
 
 
-def report_inexpressible(split: str, documents: Sequence[Document], pipeline: Pipeline) -> None:
-    """Count and show the mentions that this model can neither learn nor find."""
+def report_inexpressible(split: str, documents: Sequence[Document], decoder: Portable) -> None:
+    """Count and show the mentions that the model can neither learn nor find."""
     left_out: dict[str, list[Entity]] = defaultdict(list)
     for document in documents:
-        alignment = align(document, locate(document, pipeline.segmenter))
+        alignment = align(document, document.words or ())
         for reason, entity in alignment.left_out:
             left_out[reason].append(entity)
         for spans in filter(None, alignment.spans):
-            kept = set(pipeline.network.stages[-1].expressible(sorted(spans)))
+            kept = set(decoder.expressible(sorted(spans)))
             left_out[BEYOND_DECODER] += [spans[span] for span in spans if span not in kept]
     for reason, entities in left_out.items():
         if entities:

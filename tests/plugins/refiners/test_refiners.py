@@ -2,7 +2,7 @@ import pytest
 
 from helpers import build, named
 from nerloom import Document, Entity, NerloomError
-from nerloom_decoders.abbreviations import definitions
+from nerloom_refiners.abbreviations import definitions
 
 
 def refined(name, text, *mentions, **options):

@@ -1,0 +1,1 @@
+"""What a system is held against: the gold data, its labels, and their pairing."""

@@ -1,0 +1,64 @@
+"""From a model's folder to a model that tags."""
+
+from pathlib import Path
+
+from nerloom.data.reading import PathName
+from nerloom.errors import NerloomError, log
+from nerloom.model import folder
+from nerloom.model.assembly import Assembly, assemble
+from nerloom.model.exported import ExportedNetwork
+from nerloom.model.model import Model
+from nerloom.model.runner import Runner
+from nerloom.model.steps import Parsing
+from nerloom.registry import Registry
+from nerloom.scoring.calibration import Calibration
+from nerloom.specs.layers import Overrides
+from nerloom.specs.spec import Spec
+
+
+def load(
+    path: PathName,
+    *,
+    device: str = "auto",
+    overrides: Overrides = (),
+    min_score: float = 0,
+    registry: Registry | None = None,
+) -> Model:
+    """Load a saved model, which leaves out the mentions scored below `min_score`.
+
+    `overrides` may change any of its components that does not train.
+    """
+    check_min_score(min_score)
+    home = folder.find(path)
+    manifest, stored = folder.read_manifest(home), folder.read_fitted(home)
+    spec, same_parts = folder.respecify(home, manifest, overrides, registry or Registry())
+    saved = {slot: stored.get(slot) for slot in same_parts}
+    assembly = Assembly(manifest["labels"], saved, home / folder.COMPONENTS)
+    network = _exported_network if "export" in manifest else _trained_network
+    pipeline = assemble(
+        spec, assembly, lambda sentences: network(assembly, spec, home, device), min_score=min_score
+    )
+    if line := manifest["training"].get("calibration"):
+        pipeline = pipeline.calibrated(Calibration(**line))
+    for step in pipeline.of_type(Parsing):
+        if step.parser.version != manifest["parser_version"]:
+            log.warning(
+                f"{home} was trained with the parser {manifest['parser_version']!r} and now has "
+                f"{step.parser.version!r}, so its results may differ."
+            )
+    return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
+
+
+def check_min_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
+
+
+def _trained_network(assembly: Assembly, spec: Spec, home: Path, device: str) -> Runner:
+    from nerloom.model.weights import load_network  # an export needs no torch
+
+    return load_network(assembly, spec, home, device)
+
+
+def _exported_network(assembly: Assembly, spec: Spec, home: Path, device: str) -> Runner:
+    return ExportedNetwork(list(map(assembly.portable, spec.stages())), home, device)

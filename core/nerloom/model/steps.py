@@ -1,0 +1,106 @@
+"""The steps of a model. Each takes documents and gives them back with something more."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from nerloom.contracts.parts import Parser, Refiner, Segmenter
+from nerloom.documents.document import Document
+from nerloom.documents.entity import Entity
+from nerloom.documents.sentence import Sentence, Span, sentences_of
+from nerloom.model import stretches
+from nerloom.model.parsing import parse_sentences
+from nerloom.model.runner import Runner
+from nerloom.scoring.calibration import Calibration
+
+Step = Callable[[Sequence[Document]], list[Document]]
+
+BATCH_PIECES = 2048
+# So many sentences are prepared at a time, which bounds the memory for a very long document.
+PREPARED = 2000
+
+
+@dataclass(frozen=True)
+class Segmenting:
+    """Gives words to each document that has none yet."""
+
+    segmenter: Segmenter
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [self._segmented(d) if d.words is None else d for d in documents]
+
+    def _segmented(self, document: Document) -> Document:
+        return replace(document, words=document.sentences or self.segmenter.segment(document.text))
+
+
+@dataclass(frozen=True)
+class Parsing:
+    """Gives parses to each document that has none yet."""
+
+    parser: Parser
+    cache: bool = False
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        words = [s.words for d in documents if d.parses is None for s in sentences_of(d)]
+        parses = iter(parse_sentences(self.parser, words, cache=self.cache))
+        return [
+            replace(d, parses=list(islice(parses, len(d.words or ())))) if d.parses is None else d
+            for d in documents
+        ]
+
+
+@dataclass(frozen=True)
+class Recognising:
+    """Replaces each document's entities with those that the network finds."""
+
+    network: Runner
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        # A stage can reach the document, and must not find the answers there.
+        blank = [replace(d, entities=()) if d.entities else d for d in documents]
+        found = self._spans(chain.from_iterable(map(sentences_of, blank)))
+        return [replace(d, entities=list(_entities(d, found))) for d in blank]
+
+    def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Sequence[Span]]:
+        while pieces := [stretches.cut(sentence) for sentence in islice(sentences, PREPARED)]:
+            examples = [self.network.prepare(stretch) for cut in pieces for stretch in cut]
+            spans = iter(self.network.predict(examples, BATCH_PIECES))
+            for cut in pieces:
+                yield stretches.join(list(islice(spans, len(cut))))
+
+
+@dataclass(frozen=True)
+class Calibrating:
+    calibration: Calibration
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [replace(d, entities=list(map(self._calibrated, d.entities))) for d in documents]
+
+    def _calibrated(self, entity: Entity) -> Entity:
+        return replace(entity, score=self.calibration(entity.score or 0))
+
+
+@dataclass(frozen=True)
+class Refining:
+    refiner: Refiner
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [replace(self.refiner.refine(d), words=d.words, parses=d.parses) for d in documents]
+
+
+@dataclass(frozen=True)
+class DroppingUnsure:
+    min_score: float
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [replace(d, entities=list(filter(self._is_sure, d.entities))) for d in documents]
+
+    def _is_sure(self, entity: Entity) -> bool:
+        return entity.score is None or entity.score >= self.min_score
+
+
+def _entities(document: Document, found: Iterator[Sequence[Span]]) -> Iterator[Entity]:
+    for words in document.words or ():
+        for first, stop, label, score in sorted(next(found)):
+            start, end = words[first][0], words[stop - 1][1]
+            yield Entity(start, end, label, text=document.text[start:end], score=float(score))
