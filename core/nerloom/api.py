@@ -5,30 +5,76 @@ from typing import TYPE_CHECKING, Any
 
 from nerloom.contracts.component import API_VERSION, Component, Options
 from nerloom.contracts.formats import Format, Match, Target
-from nerloom.contracts.hooks import Evaluation, Run, Step, hookimpl
-from nerloom.contracts.parts import Logger, Parser, Refiner, Segmenter, Setup
+from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
+from nerloom.contracts.parts import Linker, Logger, Parser, Refiner, Segmenter, Setup, shared_folder
 from nerloom.contracts.source import Source
+from nerloom.documents.abbreviations import abbreviations_in
 from nerloom.documents.alignment import align
+from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, highlight, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, suggest
+from nerloom.storage import atomic, cache_folder
 
 if TYPE_CHECKING:
     from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad
     from nerloom.contracts.stages import Decoder, Encoder, Inputs, Mixer
 
 __all__ = [
-    "API_VERSION", "NEXT", "UNTYPED",
-    "Arrays", "Component", "Decoder", "Document", "Encoder", "Entity", "Evaluation", "Features",
-    "Format", "Inputs", "Logger", "Match", "Mixer", "NerloomError", "Offsets", "Options", "Parse",
-    "Parser", "Portable", "Refiner", "Run", "Scheme", "Segmenter", "Sentence", "Setup", "Source",
-    "Span", "Step", "Target",
-    "align", "highlight", "hookimpl", "join_words", "mask_of", "pad", "spans_to_tags", "split_tag",
-    "tags_to_spans", "without_overlaps",
-]  # fmt: skip
+    "API_VERSION",
+    "NEXT",
+    "UNTYPED",
+    "Arrays",
+    "Component",
+    "Concept",
+    "Decoder",
+    "Document",
+    "Encoder",
+    "Ending",
+    "Entity",
+    "Evaluation",
+    "Features",
+    "Format",
+    "Inputs",
+    "Linker",
+    "Logger",
+    "Match",
+    "Mixer",
+    "NerloomError",
+    "Offsets",
+    "Options",
+    "Parse",
+    "Parser",
+    "Portable",
+    "Refiner",
+    "Run",
+    "Scheme",
+    "Segmenter",
+    "Sentence",
+    "Setup",
+    "Source",
+    "Span",
+    "Step",
+    "Target",
+    "abbreviations_in",
+    "align",
+    "atomic",
+    "cache_folder",
+    "highlight",
+    "hookimpl",
+    "join_words",
+    "mask_of",
+    "pad",
+    "shared_folder",
+    "spans_to_tags",
+    "split_tag",
+    "suggest",
+    "tags_to_spans",
+    "without_overlaps",
+]
 
 if not TYPE_CHECKING:
 

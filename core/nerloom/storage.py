@@ -15,6 +15,7 @@ PARTIAL = ".partial"
 
 
 def cache_folder() -> Path:
+    """Where downloads, parses and compiled terminologies are kept."""
     return Path(os.environ.get("NERLOOM_CACHE") or user_cache_path("nerloom"))
 
 

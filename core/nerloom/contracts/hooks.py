@@ -1,9 +1,9 @@
 """The pluggy hooks: one that offers components, and four that observe training."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pluggy
 
@@ -16,6 +16,8 @@ _hookspec = pluggy.HookspecMarker("nerloom")
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """A training run, as it starts and as it ends."""
+
     folder: Path
     spec: Mapping[str, Any]
     epochs: int
@@ -27,6 +29,8 @@ class Run:
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
+    """One step of the optimiser."""
+
     number: int
     """Counts from 1 through the whole run."""
     epoch: int
@@ -37,11 +41,23 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
+    """The scores after an epoch."""
+
     step: int
     epoch: int
     scores: Scores
     """On the dev split."""
     best: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ending:
+    """How a run ended."""
+
+    status: Literal["finished", "interrupted", "failed"]
+    error: str | None = None
+    test: Mapping[str, Scores] = field(default_factory=dict)
+    """The scores of a finished run on each corpus that has a test split."""
 
 
 @_hookspec
@@ -66,5 +82,5 @@ def nerloom_evaluation(evaluation: Evaluation) -> None:
 
 
 @_hookspec
-def nerloom_run_end(run: Run) -> None:
-    """Training has stopped, even if by an error or Ctrl-C."""
+def nerloom_run_end(run: Run, ending: Ending) -> None:
+    """The run is over, even if by an error or Ctrl-C."""

@@ -21,6 +21,7 @@ _TABLE = [
     Kind("mixer", "mixers", "list", trains=True),
     Kind("decoder", "decoder", "one", trains=True),
     Kind("refiner", "refiners", "list"),
+    Kind("linker", "linker", "optional"),
     Kind("logger", "loggers", "list"),
 ]
 

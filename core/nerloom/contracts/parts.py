@@ -70,5 +70,18 @@ class Refiner(Part):
         """A tagged document with better entities, and the same text."""
 
 
+class Linker(Part):
+    """Gives mentions their concepts. In `fit`, each sentence's document has the gold ones."""
+
+    @abstractmethod
+    def link(self, document: Document) -> Document:
+        """The same mentions in the same order, each `linked_to` its concepts or to none."""
+
+
 class Logger(Part):
     """Observes training through methods marked `@hookimpl`, on the main process only."""
+
+
+def shared_folder(folder: Path) -> Path:
+    """Beside a component's own folder, the one for files that several of a model's parts use."""
+    return folder.parent / "shared"

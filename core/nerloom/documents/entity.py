@@ -1,7 +1,10 @@
 """A mention in a text. Character offsets are the only truth."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
+
+from nerloom.documents.concepts import KEYS, Concept, concepts_in, spelled
 
 Offsets = tuple[int, int]
 """A half-open range of characters."""
@@ -32,6 +35,16 @@ class Entity:
     def ranges(self) -> tuple[Offsets, ...]:
         """Its fragments, or else its one range."""
         return self.fragments or ((self.start, self.end),)
+
+    @property
+    def concepts(self) -> tuple[Concept, ...]:
+        """What it stands for, by its file or by a linker. A composite mention has several."""
+        return concepts_in(self.extra)
+
+    def linked_to(self, concepts: Sequence[Concept]) -> "Entity":
+        """The same mention, with these concepts in place of any that it had."""
+        others = {key: value for key, value in self.extra.items() if key not in KEYS}
+        return replace(self, extra=others | spelled(concepts))
 
     def covered(self, text: str) -> str:
         """What the offsets select in a text."""

@@ -13,6 +13,7 @@ from nerloom.model.pipeline import Pipeline
 from nerloom.model.runner import Runner
 from nerloom.model.steps import (
     DroppingUnsure,
+    Linking,
     Parsing,
     Recognising,
     Refining,
@@ -78,4 +79,6 @@ def assemble(
         steps.append(Refining(assembly.build(choice, sentences)))
     if min_score:
         steps.append(DroppingUnsure(min_score))
+    for choice in spec.of_kind("linker"):
+        steps.append(Linking(assembly.build(choice, sentences)))
     return Pipeline(steps)

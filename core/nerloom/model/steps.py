@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from nerloom.contracts.parts import Parser, Refiner, Segmenter
+from nerloom.contracts.parts import Linker, Parser, Refiner, Segmenter
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
 from nerloom.documents.sentence import Sentence, Span, sentences_of
@@ -97,6 +97,14 @@ class DroppingUnsure:
 
     def _is_sure(self, entity: Entity) -> bool:
         return entity.score is None or entity.score >= self.min_score
+
+
+@dataclass(frozen=True)
+class Linking:
+    linker: Linker
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [replace(self.linker.link(d), words=d.words, parses=d.parses) for d in documents]
 
 
 def _entities(document: Document, found: Iterator[Sequence[Span]]) -> Iterator[Entity]:

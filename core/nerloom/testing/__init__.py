@@ -28,6 +28,7 @@ _CHECKS = {
     "segmenter": {"shapes": parts.segments, **_WHOLE_MODEL},
     "parser": {"batching": parts.parses, **_WHOLE_MODEL},
     "refiner": {"shapes": parts.refinements, **_WHOLE_MODEL},
+    "linker": {"shapes": parts.links, **_WHOLE_MODEL},
     "logger": {"observing": parts.observing},
     "format": {"reading": formats.reading, "writing": formats.writing},
 }

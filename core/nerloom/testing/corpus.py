@@ -2,6 +2,7 @@
 
 from itertools import cycle, product
 
+from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, join_words
 from nerloom.documents.entity import Entity
 
@@ -38,7 +39,7 @@ def _document(name: str, frame: str, names: dict[str, str]) -> Document:
     slots = [(slot, names.get(slot, slot)) for slot in frame.split()]
     text, (places,) = join_words([[filling for _, filling in slots]])
     entities = [
-        Entity(*place, slot)
+        Entity(*place, slot).linked_to([Concept(f"TINY:{names[slot].split()[0]}")])
         for place, (slot, _) in zip(places, slots, strict=True)
         if slot in names
     ]

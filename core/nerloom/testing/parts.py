@@ -2,13 +2,14 @@
 
 import math
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 
 from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence
 from nerloom.model.loading import load
 from nerloom.model.parsing import with_parses
-from nerloom.model.steps import Parsing, Refining, Segmenting
+from nerloom.model.steps import Linking, Parsing, Refining, Segmenting
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
 from nerloom.testing.subject import Subject, mentions, require, require_sound
 
@@ -59,6 +60,18 @@ def refinements(subject: Subject) -> None:
         same = (refined.id, refined.text) == (document.id, document.text)
         require(same, "it changes a document's id or text")
         require_sound(refined)
+
+
+def links(subject: Subject) -> None:
+    linker = subject.model._pipeline.of_type(Linking)[0].linker
+    for document in [*tiny_corpus(), *(Document("extreme", text) for text in EXTREMES)]:
+        linked = linker.link(document)
+        bare = replace(document, entities=[entity.linked_to([]) for entity in document.entities])
+        same = replace(linked, entities=[entity.linked_to([]) for entity in linked.entities])
+        require(same == bare, "it changes more than the mentions' concepts")
+        require(linker.link(bare) == linked, "its answer depends on the ids that a mention had")
+        scores = [c.score for e in linked.entities for c in e.concepts if c.score is not None]
+        require(all(0 <= score <= 1 for score in scores), "a concept's score is outside 0 to 1")
 
 
 def observing(subject: Subject) -> None:

@@ -64,8 +64,11 @@ def require(condition: object, message: str) -> None:
         raise AssertionError(message)
 
 
-def mentions(documents: Sequence[Document]) -> list[list[tuple[int, int, str]]]:
-    return [sorted((e.start, e.end, e.label) for e in document.entities) for document in documents]
+def mentions(documents: Sequence[Document]) -> list[list[tuple[Any, ...]]]:
+    return [
+        sorted((e.ranges, e.label, [c.id for c in e.concepts]) for e in d.entities)
+        for d in documents
+    ]
 
 
 def require_sound(document: Document) -> None:

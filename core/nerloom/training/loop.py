@@ -10,9 +10,10 @@ from typing import Any
 import torch
 from accelerate.utils import broadcast_object_list
 
-from nerloom.contracts.hooks import Evaluation, Run, Step
+from nerloom.contracts.hooks import Ending, Evaluation, Run, Step
 from nerloom.errors import NerloomError, log
 from nerloom.model.folder import saving
+from nerloom.model.model import Model
 from nerloom.registry import Observers
 from nerloom.scoring.scores import Scores
 from nerloom.training.learner import Learner
@@ -46,7 +47,8 @@ class Loop:
     """Saves the network as the best so far."""
     progress: Progress = field(default_factory=Progress)
 
-    def run(self, spec: dict[str, Any]) -> Progress:
+    def run(self, spec: dict[str, Any], finish: Callable[[Progress], Model]) -> Model:
+        """Train, then have `finish` make the model of the best epoch."""
         options = self.learner.options
         per_epoch = steps_per_epoch(len(self.learner.examples), options)
         self._restore()
@@ -65,9 +67,16 @@ class Loop:
                     break
                 self._train_epoch(epoch, run)
                 self._end_epoch(epoch)
-        finally:
-            self._tell("nerloom_run_end", run=run)
-        return self.progress
+            model = finish(self.progress)
+        except BaseException as error:
+            ending = Ending(status="failed", error=str(error))
+            if isinstance(error, KeyboardInterrupt):
+                ending = Ending(status="interrupted")
+            self._tell("nerloom_run_end", run=run, ending=ending)
+            raise
+        test = {name: Scores.from_dict(scores) for name, scores in model.training["test"].items()}
+        self._tell("nerloom_run_end", run=run, ending=Ending(status="finished", test=test))
+        return model
 
     def _train_epoch(self, epoch: int, run: Run) -> None:
         options, progress = self.learner.options, self.progress

@@ -88,13 +88,15 @@ class Trainer:
             save_weights(network, path)
             folder.save_manifest(path, spec, self.assembly, self._record(progress))
 
+        def finish(progress: Progress) -> Model:
+            accelerator.wait_for_everyone()
+            accelerator.unwrap_model(network, keep_fp32_wrapper=False)
+            load_weights(network, path)
+            return self._finish(pipeline, progress)
+
         observed = observers if accelerator.is_main_process else None
         loop = Loop(learner, self.workspace, observed, lambda: self._score_dev(pipeline), keep)
-        progress = loop.run(spec.as_dict())
-        accelerator.wait_for_everyone()
-        accelerator.unwrap_model(network, keep_fp32_wrapper=False)
-        load_weights(network, path)
-        return self._finish(pipeline, progress)
+        return loop.run(spec.as_dict(), finish)
 
     def _trials(self, split: str, pipeline: Pipeline) -> dict[str, Trial]:
         documents, on_dev = self.data.held_out(split), self.data.train_on_dev

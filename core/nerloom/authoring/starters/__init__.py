@@ -58,6 +58,13 @@ class StarterRefinerOptions(Options):
     """In characters."""
 
 
+class StarterLinkerOptions(Options):
+    """Gives a mention the id that its text had in the training data."""
+
+    ignore_case: bool = True
+    """Match the text in any case."""
+
+
 class StarterLoggerOptions(Options):
     """Writes each epoch's dev F1 to a file."""
 
