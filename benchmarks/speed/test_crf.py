@@ -6,8 +6,8 @@ from torchcrf import CRF as Reference
 
 from nerloom.api import Setup
 from nerloom_decoders import CRFOptions
-from nerloom_decoders.crf import CRF
-from nerloom_decoders.lattice import viterbi
+from nerloom_decoders.crf.lattice import viterbi
+from nerloom_decoders.crf.network import CRF
 
 pytestmark = pytest.mark.parametrize("n_tags", [3, 17])
 

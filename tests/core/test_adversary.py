@@ -10,7 +10,7 @@ from nerloom.model.assembly import Assembly
 from nerloom.model.network import Network
 from nerloom.specs.spec import load_spec
 from nerloom.training.adversary import Adversary, uphill
-from nerloom_encoders.bigru import BiGRU
+from nerloom_encoders.bigru.network import BiGRU
 
 
 def test_the_push_grows_with_the_root_of_the_gradient():

@@ -11,6 +11,8 @@ NERLOOM_API = 1
 
 
 class TaggerOptions(Options):
+    """What every decoder that gives each word one tag takes."""
+
     scheme: Literal["bio", "bioes"] = "bio"
     """The tags that spans are learned as."""
     dropout: float = Field(0.1, ge=0, lt=1)
@@ -45,11 +47,13 @@ class SpanOptions(Options):
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
-    home = f"{__name__}."
+    """Each has a folder: `network` is its half on torch, and `portable` its half without."""
 
-    def decoder(name: str, factory: str, options: type[Options], portable: str) -> Component:
-        return Component("decoder", name, home + factory, options, portable=home + portable)
+    def decoder(name: str, network: str, portable: str, options: type[Options]) -> Component:
+        folder = f"{__name__}.{name}"
+        factory, half = f"{folder}.network:{network}", f"{folder}.portable:{portable}"
+        return Component("decoder", name, factory, options, portable=half)
 
-    yield decoder("softmax", "softmax:Softmax", SoftmaxOptions, "tags:LikeliestTags")
-    yield decoder("crf", "crf:CRF", CRFOptions, "tags:LikeliestPath")
-    yield decoder("span", "span:Biaffine", SpanOptions, "spans:Spans")
+    yield decoder("softmax", "Softmax", "LikeliestTags", SoftmaxOptions)
+    yield decoder("crf", "CRF", "LikeliestPath", CRFOptions)
+    yield decoder("span", "Biaffine", "Spans", SpanOptions)

@@ -67,10 +67,13 @@ class LexicalOptions(Options):
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
-    def encoder(name: str, factory: str, options: type[Options], portable: str) -> Component:
-        home = f"{__name__}."
-        return Component("encoder", name, home + factory, options, portable=home + portable)
+    """Each has a folder: `network` is its half on torch, and `portable` its half without."""
 
-    yield encoder("transformer", "transformer:Transformer", TransformerOptions, "windows:Windows")
-    yield encoder("bigru", "bigru:BiGRU", BiGRUOptions, "vocabulary:Vocabulary")
-    yield encoder("lexical", "lexical:Lexical", LexicalOptions, "spellings:Spellings")
+    def encoder(name: str, network: str, portable: str, options: type[Options]) -> Component:
+        folder = f"{__name__}.{name}"
+        factory, half = f"{folder}.network:{network}", f"{folder}.portable:{portable}"
+        return Component("encoder", name, factory, options, portable=half)
+
+    yield encoder("transformer", "Transformer", "Windows", TransformerOptions)
+    yield encoder("bigru", "BiGRU", "Vocabulary", BiGRUOptions)
+    yield encoder("lexical", "Lexical", "Spellings", LexicalOptions)

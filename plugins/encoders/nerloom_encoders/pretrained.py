@@ -20,6 +20,7 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
 def load_config(name: str, option: str = "model") -> Any:
+    """A model's config. `option` is the one to blame if it cannot be had."""
     with _loading(name, option):
         values, _ = PreTrainedConfig.get_config_dict(name)
         if not values:
@@ -30,6 +31,7 @@ def load_config(name: str, option: str = "model") -> Any:
 
 
 def load_tokenizer(name: str, config: Any, lowercase: bool | None) -> Any:
+    """A model's tokenizer, set to split lone words."""
     with _loading(name):
         # Byte-level tokenizers need the space to split a lone word as they would in running text.
         settings = {"config": config, "add_prefix_space": True, "trust_remote_code": False}
@@ -53,6 +55,7 @@ def load_saved(folder: Path) -> Any:
 
 
 def load_network(name: str, config: Any) -> Any:
+    """A model's pretrained network, in fp32 and without its heads."""
     with _loading(name):
         network, report = AutoModel.from_pretrained(
             name,
@@ -69,6 +72,7 @@ def load_network(name: str, config: Any) -> Any:
 
 
 def longest_input(config: Any, tokenizer: Any) -> int:
+    """How many pieces the model takes at once, special tokens included."""
     positions = getattr(config, "max_position_embeddings", 512)
     with torch.device("meta"):
         network = AutoModel.from_config(config, trust_remote_code=False)

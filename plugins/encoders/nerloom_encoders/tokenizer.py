@@ -11,6 +11,8 @@ FILE = "tokenizer.json"
 
 
 class WordSplitter:
+    """Splits a word into the numbers of its pieces."""
+
     @classmethod
     def of(cls, model: str, lowercase: bool | None = None) -> Self:
         from nerloom_encoders import pretrained

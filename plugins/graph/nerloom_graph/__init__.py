@@ -75,21 +75,22 @@ class BiLSTMOptions(Options):
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
+    """In a mixer's folder, `network` is its half on torch, and `portable` its half without."""
     yield Component(
         "mixer",
         "syntax-features",
-        "nerloom_graph.syntax:SyntaxFeatures",
+        "nerloom_graph.syntax_features.network:SyntaxFeatures",
         SyntaxOptions,
         needs_parse=True,
-        portable="nerloom_graph.syntax_values:SyntaxValues",
+        portable="nerloom_graph.syntax_features.portable:SyntaxValues",
     )
     yield Component(
         "mixer",
         "gat",
-        "nerloom_graph.gat:GAT",
+        "nerloom_graph.gat.network:GAT",
         GATOptions,
         needs_parse=True,
-        portable="nerloom_graph.edges:Edges",
+        portable="nerloom_graph.gat.portable:Edges",
     )
     yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)
     yield Component("mixer", "bilstm", "nerloom_graph.bilstm:BiLSTM", BiLSTMOptions)

@@ -9,6 +9,8 @@ from nerloom_graph import AttentionOptions
 
 
 class Attention(Mixer):
+    """Lets each piece attend to every other of its sentence."""
+
     def __init__(self, options: AttentionOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = options.width or math.ceil(setup.width / options.heads) * options.heads

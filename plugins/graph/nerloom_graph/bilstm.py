@@ -8,6 +8,8 @@ from nerloom_graph import BiLSTMOptions
 
 
 class BiLSTM(Mixer):
+    """Joins the states of one LSTM that reads rightward and one that reads leftward."""
+
     def __init__(self, options: BiLSTMOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = 2 * options.hidden

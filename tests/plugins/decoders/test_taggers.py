@@ -10,7 +10,7 @@ from torchcrf import CRF as Reference
 
 from helpers import build, inputs_of
 from nerloom.api import Sentence, Span
-from nerloom_decoders.lattice import EDGE, viterbi
+from nerloom_decoders.crf.lattice import EDGE, viterbi
 
 LENGTHS = [4, 1, 3]
 VALID = {"bio": r"(O |B-(\w) (I-\2 )*)*", "bioes": r"(O |S-\w |B-(\w) (I-\2 )*E-\2 )*"}

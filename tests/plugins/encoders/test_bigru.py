@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from nerloom_encoders.bigru import sinusoids
+from nerloom_encoders.bigru.network import sinusoids
 
 
 @pytest.mark.parametrize("width", [6, 7])

@@ -16,7 +16,7 @@ from helpers import REGISTRY, build, found, inputs_of
 from nerloom import Document, Entity, NerloomError
 from nerloom.api import Sentence, join_words
 from nerloom_encoders import TransformerOptions
-from nerloom_encoders.transformer import Transformer
+from nerloom_encoders.transformer.network import Transformer
 
 
 def encoder_of(folder, **options):

@@ -3,7 +3,7 @@ import torch
 
 from helpers import build, inputs_of
 from nerloom.api import Parse, Sentence
-from nerloom_graph.edges import graph_heads
+from nerloom_graph.gat.portable import graph_heads
 
 # Four words; the second has two pieces, and the third is the root.
 SENTENCE = Sentence(

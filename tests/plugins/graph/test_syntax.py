@@ -4,7 +4,7 @@ from helpers import REGISTRY, build
 from nerloom.api import Parse, Sentence, Span
 from nerloom.specs.spec import load_spec
 from nerloom_graph import SyntaxOptions
-from nerloom_graph.syntax import SyntaxFeatures
+from nerloom_graph.syntax_features.network import SyntaxFeatures
 
 SENTENCE = Sentence(
     ["Oral", "famotidine", "often", "helps", "."],

@@ -8,12 +8,14 @@ from torch import Tensor, nn
 
 from nerloom.api import Encoder, Inputs, Setup
 from nerloom_encoders import TransformerOptions, pretrained
-from nerloom_encoders.windows import Windows
+from nerloom_encoders.transformer.portable import Windows
 
 TAKE_READY_MASKS = ("bert", "roberta")
 
 
 class Transformer(Windows, Encoder):
+    """Runs every window, and keeps each piece's state from the one with most context."""
+
     @classmethod
     def check(cls, options: TransformerOptions) -> None:
         pretrained.load_config(options.model)

@@ -10,6 +10,8 @@ UNKNOWN = 0
 
 
 class Vocabulary(Portable):
+    """Numbers the words that training saw often enough."""
+
     @classmethod
     def fit(cls, options: BiGRUOptions, sentences: Sequence[Sentence]) -> list[str]:
         counts = Counter(form for sentence in sentences for form in _forms(sentence, options))

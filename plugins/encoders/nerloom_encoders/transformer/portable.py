@@ -16,6 +16,8 @@ CACHED_WORDS = 100_000
 
 
 class Windows(Portable):
+    """Splits words into pieces, and lays these out in windows that the model can take."""
+
     @classmethod
     def fit(cls, options: TransformerOptions, sentences: Sequence[Sentence]) -> dict[str, int]:
         from nerloom_encoders import pretrained

@@ -12,7 +12,7 @@ import numpy as np
 
 from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
 from nerloom_encoders import LexicalOptions
-from nerloom_encoders.vectors import StaticVectors
+from nerloom_encoders.lexical.vectors import StaticVectors
 
 UNKNOWN = 0
 WINDOW = 4
@@ -26,6 +26,8 @@ _DIGIT = re.compile(r"\d")
 
 
 class Spellings(Portable):
+    """Gives each distinct word of a batch its number, its bytes and its static vector."""
+
     @classmethod
     def fit(cls, options: LexicalOptions, sentences: Sequence[Sentence]) -> list[str]:
         counts = Counter(_form(word) for sentence in sentences for word in sentence.words)

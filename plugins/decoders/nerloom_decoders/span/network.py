@@ -10,13 +10,15 @@ from torch import Tensor, nn
 
 from nerloom.api import Decoder, Inputs, Setup
 from nerloom_decoders import SpanOptions
-from nerloom_decoders.spans import NONE, Spans
+from nerloom_decoders.span.portable import NONE, Spans
 
 # Few spans are mentions, so training starts from that belief.
 PRIOR = 4.0
 
 
 class Biaffine(Spans, Decoder):
+    """Scores each span from its first word, its last word and its width."""
+
     def __init__(self, options: SpanOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         classes, hidden = len(self.labels) + 1, options.hidden

@@ -13,6 +13,8 @@ NONE = 0
 
 
 class Spans(Portable):
+    """Gives each span its class, and keeps the likely spans that do not clash."""
+
     def __init__(self, options: SpanOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.labels = list(setup.labels)

@@ -5,14 +5,16 @@ from torch import Tensor, nn
 
 from nerloom.api import Inputs, Setup
 from nerloom_decoders import CRFOptions
-from nerloom_decoders.lattice import EDGE, FLOOR
-from nerloom_decoders.tagger import Tagger
-from nerloom_decoders.tags import LikeliestPath
+from nerloom_decoders.crf.lattice import EDGE, FLOOR
+from nerloom_decoders.crf.portable import LikeliestPath
+from nerloom_decoders.tagger.network import Tagger
 
 FORBIDDEN = -10_000.0
 
 
 class CRF(LikeliestPath, Tagger):
+    """Scores a path of tags by its emissions and its learned transitions."""
+
     def __init__(self, options: CRFOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         states = len(self.tags) + 1

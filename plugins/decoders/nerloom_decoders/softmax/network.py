@@ -5,11 +5,13 @@ import math
 from torch import Tensor, nn
 
 from nerloom.api import Inputs
-from nerloom_decoders.tagger import Tagger
-from nerloom_decoders.tags import LikeliestTags
+from nerloom_decoders.softmax.portable import LikeliestTags
+from nerloom_decoders.tagger.network import Tagger
 
 
 class Softmax(LikeliestTags, Tagger):
+    """Learns each word's tag by cross-entropy."""
+
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         return self.emissions(states)
 

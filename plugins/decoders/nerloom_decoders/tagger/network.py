@@ -1,13 +1,15 @@
-"""What the decoders that give each word one tag have in common."""
+"""The layer that the decoders that give each word one tag begin with."""
 
 from torch import Tensor, nn
 
 from nerloom.api import Decoder, Setup
 from nerloom_decoders import TaggerOptions
-from nerloom_decoders.tags import Tags
+from nerloom_decoders.tagger.portable import Tags
 
 
 class Tagger(Tags, Decoder):
+    """A linear layer from each word's state to a score for each tag."""
+
     def __init__(self, options: TaggerOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.dropout = nn.Dropout(options.dropout)

@@ -10,6 +10,8 @@ from nerloom.api import Arrays, Features, Parse, Portable, Sentence, mask_of
 
 
 class Edges(Portable):
+    """Joins each piece to its head."""
+
     def prepare(self, sentence: Sentence) -> Features:
         return {"heads": np.array(graph_heads(sentence, self.options.graph))}
 

@@ -6,10 +6,12 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from nerloom.api import Encoder, Inputs, Setup
 from nerloom_encoders import BiGRUOptions
-from nerloom_encoders.vocabulary import Vocabulary
+from nerloom_encoders.bigru.portable import Vocabulary
 
 
 class BiGRU(Vocabulary, Encoder):
+    """Embeddings and positions, then a bidirectional GRU."""
+
     def __init__(self, options: BiGRUOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = 2 * options.hidden

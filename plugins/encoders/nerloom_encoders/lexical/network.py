@@ -5,13 +5,15 @@ from torch import Tensor, nn
 
 from nerloom.api import Encoder, Inputs, Setup
 from nerloom_encoders import LexicalOptions
-from nerloom_encoders.spellings import UNKNOWN, WINDOW, Spellings
-from nerloom_encoders.vectors import STEPS
+from nerloom_encoders.lexical.portable import UNKNOWN, WINDOW, Spellings
+from nerloom_encoders.lexical.vectors import STEPS
 
 BYTE_WIDTH = 24
 
 
 class Lexical(Spellings, Encoder):
+    """Joins a word's embedding, spelling and static vector."""
+
     @classmethod
     def check(cls, options: LexicalOptions) -> None:
         if options.vectors:

@@ -18,10 +18,12 @@ from nerloom.api import (
     split_tag,
     without_overlaps,
 )
-from nerloom_decoders import TaggerOptions, lattice
+from nerloom_decoders import TaggerOptions
 
 
 class Tags(Portable):
+    """Numbers the tags of a scheme, and turns spans into tags and back."""
+
     def __init__(self, options: TaggerOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         prefixes = "BI" if options.scheme == "bio" else "BIES"
@@ -77,22 +79,3 @@ class Tags(Portable):
         for row, start, last, tag, score in zip(*columns, strict=True):
             found[row].append(Span(start, last + 1, self.tags[tag][2:], score))
         return found
-
-
-class LikeliestTags(Tags):
-    def decode(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
-        chances = 1 / np.exp(scores - scores.max(-1, keepdims=True)).sum(-1)
-        return self.spans(scores.argmax(-1) * mask, chances, chances, 1)
-
-
-class LikeliestPath(Tags):
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> list[list[Span]]:
-        """A span's score is the probability of its tags, with nothing after that continues it."""
-        emissions, transitions = scores
-        paths = lattice.viterbi(emissions, transitions)
-        marginals, onward = lattice.posteriors(emissions, transitions, paths)
-        opening = np.take_along_axis(marginals, paths[..., None], -1)[:, :-1, 0]
-        going_on = np.take_along_axis(onward, paths[:, 1:, None], -1)[..., 0]
-        tags = paths[:, :-1] * mask
-        closing = 1 - (onward[..., :-1] * self.continues[tags]).sum(-1)
-        return self.spans(tags, opening, np.roll(going_on, 1, axis=1), closing)

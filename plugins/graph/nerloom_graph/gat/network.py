@@ -12,10 +12,12 @@ from torch_geometric.nn import GATConv, GATv2Conv
 
 from nerloom.api import Inputs, Mixer, Setup
 from nerloom_graph import GATOptions
-from nerloom_graph.edges import Edges
+from nerloom_graph.gat.portable import Edges
 
 
 class GAT(Edges, Mixer):
+    """Layers of graph attention, over all the pieces of a batch as one graph."""
+
     def __init__(self, options: GATOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = options.heads * options.units
@@ -30,6 +32,8 @@ class GAT(Edges, Mixer):
 
 
 class Layer(nn.Module):
+    """Equations 4 to 7, with an optional residual and LayerNorm."""
+
     def __init__(self, input_width: int, options: GATOptions) -> None:
         super().__init__()
         width = options.heads * options.units

@@ -1,0 +1,1 @@
+"""The `crf` decoder: a linear-chain CRF."""

@@ -1,0 +1,1 @@
+"""The `softmax` decoder: each word's tag on its own."""

@@ -1,0 +1,1 @@
+"""The `span` decoder: a label, or none, for every span."""

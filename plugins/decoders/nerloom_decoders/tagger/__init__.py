@@ -1,0 +1,1 @@
+"""What the decoders that give each word one tag have in common."""

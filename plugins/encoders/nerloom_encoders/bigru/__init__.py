@@ -1,0 +1,1 @@
+"""The `bigru` encoder: word embeddings under a bidirectional GRU."""

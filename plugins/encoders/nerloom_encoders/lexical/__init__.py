@@ -1,0 +1,1 @@
+"""The `lexical` encoder: each word on its own."""

@@ -1,0 +1,1 @@
+"""The `transformer` encoder: any Hugging Face encoder."""

@@ -1,0 +1,1 @@
+"""The `gat` mixer: graph attention over the dependency tree."""

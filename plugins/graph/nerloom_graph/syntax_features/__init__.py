@@ -1,0 +1,1 @@
+"""The `syntax-features` mixer: parts of speech and relations as values."""
