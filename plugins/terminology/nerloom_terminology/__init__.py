@@ -1,10 +1,52 @@
-"""All that uses a terminology."""
+"""Terminologies: dictionary features for the network, and ids for its mentions."""
 
-from nerloom.api import Component, hookimpl
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PositiveInt
+
+from nerloom.api import Component, Options, hookimpl
 
 NERLOOM_API = 1
 
+BUNDLED = Path("bundled")
+"""Stands for the bundled terminology among a label's files."""
+
+
+def _listed(files: Any) -> Any:
+    return [files] if isinstance(files, str | Path) else files
+
+
+Files = Annotated[list[Path], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class TerminologyOptions(Options):
+    """The option that the mixer and the linker share."""
+
+    sources: dict[str, Files] = Field(default={})
+    """Files for each label: OBO, MeSH's XML, HGNC's table, or a CSV or TSV of ids and names.
+    `bundled` names the bundled terminology, which is also the default."""
+
+    def named_files(self) -> list[Path]:
+        return [p for paths in self.sources.values() for p in paths if p != BUNDLED and p.exists()]
+
+
+class TermsOptions(TerminologyOptions):
+    """Appends what a terminology knows of each word: the names that it is, or is part of."""
+
+    width: PositiveInt = 32
+    """The values that it appends."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """The share of the pieces that lose their values in training."""
+
 
 @hookimpl
-def nerloom_components() -> list[Component]:
-    return []
+def nerloom_components() -> Iterator[Component]:
+    yield Component(
+        "mixer",
+        "terms",
+        "nerloom_terminology.terms.mixer:Terms",
+        TermsOptions,
+        portable="nerloom_terminology.terms.values:TermValues",
+    )

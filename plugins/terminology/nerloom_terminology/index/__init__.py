@@ -1,0 +1,1 @@
+"""A terminology, compiled into one file that is mapped into memory."""

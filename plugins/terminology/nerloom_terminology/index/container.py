@@ -1,0 +1,78 @@
+"""The file of an index: a checksum, a JSON header, and named runs of bytes."""
+
+import hashlib
+import json
+import mmap
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nerloom.api import NerloomError, atomic
+
+SIGNATURE = b"nerloom terminology 1\n"
+BODY = len(SIGNATURE) + hashlib.sha256().digest_size
+ALIGNMENT = 8
+ROWS_IN_BLOCK = 256
+
+
+def write(path: Path, header: Mapping[str, Any], sections: Mapping[str, bytes]) -> None:
+    """Write the file whole, or not at all."""
+    sizes = {name: len(section) for name, section in sections.items()}
+    body = bytearray(json.dumps({**header, "sections": sizes}).encode() + b"\n")
+    for section in sections.values():
+        body += bytes(-(BODY + len(body)) % ALIGNMENT) + section
+    with atomic(path) as draft:
+        draft.write_bytes(SIGNATURE + hashlib.sha256(body).digest() + body)
+
+
+class Container:
+    """A file that `write` wrote. All of it is verified first, since a trie trusts its bytes."""
+
+    def __init__(self, path: Path, cure: str) -> None:
+        try:
+            with path.open("rb") as file:
+                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except (OSError, ValueError) as error:
+            raise NerloomError(f"{path}: not readable as an index ({error}). {cure}") from None
+        self.bytes = memoryview(mapped)
+        digest = hashlib.sha256(self.bytes[BODY:]).digest()
+        if self.bytes[:BODY] != SIGNATURE + digest:
+            raise NerloomError(f"{path}: the index is damaged, or from a later nerloom. {cure}")
+        self.checksum = digest.hex()
+        position = mapped.find(b"\n", BODY) + 1
+        self.header: dict[str, Any] = json.loads(mapped[BODY:position])
+        self.sections: dict[str, memoryview] = {}
+        for name, size in self.header["sections"].items():
+            position += -position % ALIGNMENT
+            self.sections[name] = self.bytes[position : position + size]
+            position += size
+
+
+def pack_rows(rows: Sequence[str]) -> bytes:
+    """Lines of text, compressed in blocks so that `Rows` can read one without the rest."""
+    blocks = [
+        zlib.compress("\n".join(rows[start : start + ROWS_IN_BLOCK]).encode(), 9)
+        for start in range(0, len(rows), ROWS_IN_BLOCK)
+    ]
+    table_size = 4 * (len(blocks) + 2)
+    starts = np.cumsum([table_size, *map(len, blocks)])
+    return np.array([len(rows), *starts], "<u4").tobytes() + b"".join(blocks)
+
+
+class Rows:
+    """The lines that `pack_rows` packed."""
+
+    def __init__(self, packed: memoryview) -> None:
+        self._packed = packed
+        self._table = np.frombuffer(packed, "<u4", len(packed) // 4)
+
+    def __len__(self) -> int:
+        return int(self._table[0])
+
+    def __getitem__(self, number: int) -> str:
+        block, row = divmod(number, ROWS_IN_BLOCK)
+        start, end = self._table[block + 1 : block + 3].tolist()
+        return zlib.decompress(self._packed[start:end]).split(b"\n")[row].decode()

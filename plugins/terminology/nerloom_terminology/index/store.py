@@ -1,0 +1,68 @@
+"""Where indexes are kept: in the package, in the cache, and in a saved model."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from nerloom.api import NerloomError, atomic, cache_folder, shared_folder
+from nerloom_terminology.index.compiling import compile_index
+from nerloom_terminology.index.container import SIGNATURE
+from nerloom_terminology.index.index import Index
+from nerloom_terminology.readers import READERS_VERSION, read_sources
+
+BUNDLED = Path(__file__).parent.parent / "bundled" / "biomedical.index"
+DIGITS = 16
+
+
+@cache
+def bundled() -> Index:
+    """The terminology that comes with nerloom."""
+    return Index(BUNDLED, "Install nerloom again.")
+
+
+def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
+    """A digest of all that decides what some files compile to."""
+    digest = hashlib.sha256(SIGNATURE + bytes([READERS_VERSION]))
+    for label in sorted(sources):
+        for path in sources[label]:
+            try:
+                with path.open("rb") as file:
+                    content = hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError as error:
+                message = f"{path}: the terminology for {label} cannot be read: {error.strerror}."
+                raise NerloomError(message) from None
+            digest.update(repr((label, path.suffixes, content)).encode())
+    return digest.hexdigest()
+
+
+def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
+    """The index of a user's files, which are compiled once for each content."""
+    path = cache_folder() / "terminologies" / f"{content_of(sources)}.index"
+    if not path.exists():
+        compile_index(read_sources(sources), path)
+    return Index(path, "Delete it, and it will be compiled again.")
+
+
+def save(index: Index, folder: Path) -> None:
+    """Copy an index into the model that a component's folder is in, once for all components."""
+    path = shared_folder(folder) / f"{index.vocabulary[:DIGITS]}-{index.checksum[:DIGITS]}.index"
+    if not path.exists():
+        with atomic(path) as draft:
+            draft.write_bytes(index.file.bytes)
+
+
+def saved(folder: Path, vocabulary: str, checksum: str = "") -> Index:
+    """The model's copy of an index, or else the bundled index if that is the very same.
+
+    With no `checksum`, any index with the same names will do, whatever their ids.
+    """
+    pattern = f"{vocabulary[:DIGITS]}-{checksum[:DIGITS] or '*'}.index"
+    copy = min(shared_folder(folder).glob(pattern), default=None)
+    index = Index(copy, "Copy the model again.") if copy else bundled()
+    if index.vocabulary != vocabulary or not index.checksum.startswith(checksum):
+        raise NerloomError(
+            f"{shared_folder(folder) / pattern}: the terminology that the model was built with "
+            "is missing. Copy the model again."
+        )
+    return index

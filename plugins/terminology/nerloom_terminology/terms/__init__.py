@@ -1,0 +1,1 @@
+"""The `terms` mixer: what a terminology knows of each word."""

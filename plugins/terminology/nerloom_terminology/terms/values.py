@@ -1,0 +1,114 @@
+"""Seven values for each word and each group of names, from 0 to 255."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerloom.api import Features, Portable, Sentence, Setup
+from nerloom_terminology import TermsOptions
+from nerloom_terminology.index import store
+from nerloom_terminology.index.index import Index
+from nerloom_terminology.index.keys import key_of, stem_of
+from nerloom_terminology.terminology import indexes_of
+
+# A word is a name alone; begins, is inside or ends a longer one; is in the longest match. The last
+# two values are the group's share of the names that hold the word, and their log count.
+ALONE, BEGINS, INSIDE, ENDS, LONGEST, SHARE, COUNT = range(7)
+N_VALUES = 7
+ON = 255
+LONGEST_KEY = 120
+WORDS_KEPT = 100_000
+
+
+class Word(NamedTuple):
+    """What an index says of a word by itself."""
+
+    key: str
+    values: bytes
+    """[N_VALUES, groups], as if the word were in no longer name."""
+    may_begin: bool
+
+
+class Matcher:
+    """Finds the names of one index in sentences."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.group_sets = index.group_sets.astype(np.uint8) * ON
+        self.word = lru_cache(WORDS_KEPT)(self._word)
+
+    def values(self, sentence: Sequence[str]) -> NDArray[np.uint8]:
+        """[words, N_VALUES x groups]"""
+        words = list(map(self.word, sentence))
+        values = np.frombuffer(bytearray().join([word.values for word in words]), np.uint8)
+        values = values.reshape(len(words), N_VALUES, len(self.index.groups))
+        free = 0
+        for first, last, number in self._longer_names(words):
+            groups = self._groups(number)
+            values[first, BEGINS] |= groups
+            values[first + 1 : last, INSIDE] |= groups
+            values[last, ENDS] |= groups
+            if first >= free:
+                values[first : last + 1, LONGEST] = groups
+                free = last + 1
+        return values.reshape(len(words), N_VALUES * len(self.index.groups))
+
+    def _longer_names(self, words: Sequence[Word]) -> Iterator[tuple[int, int, int]]:
+        """Names of several words, from the left and longest first: first word, last, number."""
+        keys = [word.key for word in words]
+        text, ends = "".join(keys), list(accumulate(map(len, keys)))
+        word_ending = {end: place for place, end in enumerate(ends) if keys[place]}
+        for first, word in enumerate(words):
+            if word.may_begin:
+                start = ends[first] - len(word.key)
+                for key in reversed(self.index.names.prefixes(text[start : start + LONGEST_KEY])):
+                    last = word_ending.get(start + len(key), first)
+                    if last > first:
+                        yield first, last, self.index.names[key]
+
+    def _word(self, text: str) -> Word:
+        key = key_of(text)
+        values = np.zeros((N_VALUES, len(self.index.groups)), np.uint8)
+        values[[SHARE, COUNT]] = self.index.usage(stem_of(key)).reshape(2, -1)
+        if (number := self.index.names.get(key)) is not None:
+            values[[ALONE, LONGEST]] = self._groups(number)
+        may_begin = bool(key) and any(name != key for name in self.index.names.iterkeys(key))
+        return Word(key, values.tobytes(), may_begin)
+
+    def _groups(self, number: int) -> NDArray[np.uint8]:
+        return self.group_sets[self.index.group_set_of_name[number]]
+
+
+class TermValues(Portable):
+    """Every piece gets the values of its word."""
+
+    @classmethod
+    def check(cls, options: TermsOptions) -> None:
+        indexes_of(options.sources)
+
+    @classmethod
+    def fit(cls, options: TermsOptions, sentences: Sequence[Sentence]) -> list[str]:
+        return [index.vocabulary for index, _ in indexes_of(options.sources)]
+
+    def __init__(self, options: TermsOptions, setup: Setup) -> None:
+        super().__init__(options, setup)
+        if setup.folder:
+            indexes = [store.saved(setup.folder, vocabulary) for vocabulary in setup.fitted]
+        else:
+            indexes = [index for index, _ in indexes_of(options.sources)]
+        self.matchers = list(map(Matcher, indexes))
+        self.n_values = N_VALUES * sum(len(index.groups) for index in indexes)
+
+    def prepare(self, sentence: Sentence) -> Features:
+        values = np.hstack([matcher.values(sentence.words) for matcher in self.matchers])
+        has_pieces = len(sentence.word_ids) > len(sentence.words)
+        return {"values": values[list(sentence.word_ids)] if has_pieces else values}
+
+    def save(self, folder: Path) -> None:
+        for matcher in self.matchers:
+            store.save(matcher.index, folder)

@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerloom import NerloomError
+from nerloom_terminology.index import store
+from nerloom_terminology.index.compiling import compile_index
+from nerloom_terminology.index.container import Rows, pack_rows
+from nerloom_terminology.index.entry import Entry, Standing
+from nerloom_terminology.index.index import Index
+from nerloom_terminology.index.keys import key_of
+
+ENTRIES = [
+    Entry("X:2", "Common cold", ["cold", "coryza"], "Disease", "disease"),
+    Entry("X:1", "Cold", [], "Disease", "disease"),
+    Entry("Y:1", "Cold\tcream", ["cold"], "Chemical", "chemical"),
+    Entry(None, "nose", group="anatomy"),
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    compile_index(ENTRIES, tmp_path / "a.index")
+    return tmp_path / "a.index"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("IL-1β", "il 1 beta"),
+        ("Ménière", "MENIERE"),
+        ("SEIZURES", "seizure"),
+        ("neuropathies", "neuropathy"),
+        ("copper sulphate", "copper sulfate"),
+        ("anaemia, oedema, tumours", "anemia edema tumor"),
+        ("H₂O", "h2o"),
+    ],
+)
+def test_spellings_of_one_name_have_one_key(one, other):
+    assert key_of(one) == key_of(other)
+
+
+@pytest.mark.parametrize(("one", "other"), [("KRAS", "KRA"), ("IL-1 2", "IL-12"), ("рак", "ток")])
+def test_other_names_have_other_keys(one, other):
+    assert key_of(one) != key_of(other)
+
+
+@given(st.lists(st.text("aS1-é \u0301βΣsies²")))
+def test_the_key_of_a_text_joins_the_keys_of_its_words(words):
+    assert key_of(" ".join(words)) == "".join(map(key_of, words))
+
+
+def test_a_name_gives_the_concepts_of_its_label_the_closest_first(path):
+    index = Index(path)
+    assert [(s.id, s.name, s.standing) for s in index.senses("cold ", "Disease")] == [
+        ("X:1", "Cold", Standing.PREFERRED),
+        ("X:2", "Common cold", Standing.SYNONYM),
+    ]
+    assert [sense.name for sense in index.senses("cold ", "Chemical")] == ["Cold cream"]
+    assert index.senses("nose ", "Disease") == index.senses("gout ", "Disease") == []
+    assert list(map(index.name_of, ["A:1", "X:2", "X:3", "Z:1"])) == [
+        None,
+        "Common cold",
+        None,
+        None,
+    ]
+
+
+def test_rows_are_read_back_across_blocks():
+    lines = [f"β{n}" * (n % 3) for n in range(700)]
+    rows = Rows(memoryview(pack_rows(lines)))
+    assert [rows[n] for n in range(len(rows))] == lines
+
+
+def test_other_ids_change_the_checksum_and_other_names_the_vocabulary(path, tmp_path):
+    def digests(entries):
+        compile_index(entries, tmp_path / "b.index")
+        index = Index(tmp_path / "b.index")
+        return index.vocabulary == Index(path).vocabulary, index.checksum == Index(path).checksum
+
+    assert digests(ENTRIES) == (True, True)
+    assert digests([ENTRIES[0]._replace(id="X:3"), *ENTRIES[1:]]) == (True, False)
+    assert digests([ENTRIES[0]._replace(name="flu"), *ENTRIES[1:]]) == (False, False)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: whole[:30],
+        lambda whole: whole[:-1],
+        lambda whole: whole[:900] + bytes([whole[900] ^ 1]) + whole[901:],
+        lambda whole: whole.replace(b"\n", b"\r\n"),
+    ],
+)
+def test_a_damaged_index_is_refused(path, damage):
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(NerloomError, match=r"a\.index: .*Compile it again"):
+        Index(path)
+
+
+def test_sources_are_compiled_once_for_each_content(file, monkeypatch):
+    first = store.compiled({"Drug": [file("a.csv", "id,name\nA:1,once")]})
+    edited = store.compiled({"Drug": [file("a.csv", "id,name\nA:2,once")]})
+    monkeypatch.setattr(store, "compile_index", None)
+    moved = store.compiled({"Drug": [file("b.csv", "id,name\nA:1,once")]})
+    ids = [index.senses("once ", "Drug")[0].id for index in (first, edited, moved)]
+    assert ids == ["A:1", "A:2", "A:1"]

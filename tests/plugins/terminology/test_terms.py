@@ -1,0 +1,97 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import nerloom
+from helpers import TINY_SPEC, build, found
+from nerloom.api import Sentence
+from nerloom.testing import check_component
+from nerloom_terminology.index import store
+from nerloom_terminology.terms import values as v
+
+DISEASES = "id,name\nD:1,heart failure\nD:2,acute heart failure\nD:3,gout\nD:4,failure to thrive"
+DRUGS = "id,name\nC:1,aspirin\nC:2,heart drops\nC:3,5-HT"
+TEXT = "Aspirin and heparin were given for gout."
+
+
+@pytest.fixture
+def options(file):
+    files = {"Disease": file("diseases.csv", DISEASES), "Chemical": file("drugs.csv", DRUGS)}
+    return {"sources": {label: str(path) for label, path in files.items()}}
+
+
+def values_of(options, words, word_ids=None):
+    """[pieces, values, groups]: Chemical, then Disease."""
+    sentence = Sentence(words.split(), word_ids=word_ids or range(len(words.split())))
+    values = build("mixer", "terms", options, width=4).prepare(sentence)["values"]
+    return values.reshape(len(values), v.N_VALUES, 2) / v.ON
+
+
+def train(options, out):
+    mixers = [{"name": "terms", **options}]
+    nerloom.train(TINY_SPEC, "sample", out=out, overrides={"mixers": mixers, "training.epochs": 5})
+    return out
+
+
+def test_it_keeps_the_contract(options):
+    check_component("mixer", "terms", options)
+
+
+def test_each_word_learns_its_place_in_every_name(options):
+    diseases = values_of(options, "Gout , Acute heart - failure to thrive")[..., 1]
+    assert diseases[:, : v.SHARE].T.tolist() == [
+        [1, 0, 0, 0, 0, 0, 0, 0],  # alone
+        [0, 0, 1, 1, 0, 1, 0, 0],  # begins
+        [0, 0, 0, 1, 1, 0, 1, 0],  # inside
+        [0, 0, 0, 0, 0, 1, 0, 1],  # ends
+        [1, 0, 1, 1, 1, 1, 0, 0],  # in the longest match from the left
+    ]
+
+
+def test_a_name_matches_whole_words_however_they_are_split(options):
+    assert values_of(options, "5HT")[:, v.LONGEST, 0].tolist() == [1]
+    assert values_of(options, "( 5 - HT )")[:, v.LONGEST, 0].tolist() == [0, 1, 1, 1, 0]
+    assert values_of(options, "5 - HT2")[:, v.LONGEST, 0].tolist() == [0, 0, 0]
+
+
+def test_a_word_has_its_share_and_count_among_each_groups_names(options):
+    heart, unknown = values_of(options, "hearts lungs")
+    assert heart[v.SHARE] == pytest.approx([1 / 3, 2 / 3], abs=0.04)
+    assert heart[v.COUNT] == pytest.approx(np.log1p([1, 2]) / np.log1p(10_000), abs=0.04)
+    assert not unknown.any()
+
+
+def test_every_piece_has_its_words_values(options):
+    assert values_of(options, "no gout", [0, 1, 1, 1])[:, v.ALONE, 1].tolist() == [0, 1, 1, 1]
+
+
+def test_a_model_and_its_export_need_neither_sources_nor_cache(options, tmp_path, monkeypatch):
+    folder = train(options, tmp_path / "model")
+    expected = found(nerloom.load(folder).tag(TEXT))
+    for source in tmp_path.glob("*.csv"):
+        source.unlink()
+    monkeypatch.setenv("NERLOOM_CACHE", str(tmp_path / "empty"))
+    nerloom.export(folder, tmp_path / "export")
+    shutil.rmtree(folder)
+    assert found(nerloom.load(tmp_path / "export").tag(TEXT)) == expected != []
+
+
+def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file, bundled):
+    folder = train(options, tmp_path / "model")
+    [copy] = folder.rglob("*.index")
+    other = store.compiled({"Disease": [file("other.csv", DRUGS)]})
+    copy.write_bytes(other.file.bytes)
+    with pytest.raises(nerloom.NerloomError, match="the terminology that the model was built with"):
+        nerloom.load(folder)
+    copy.unlink()
+    with pytest.raises(nerloom.NerloomError, match="the terminology that the model was built with"):
+        nerloom.load(folder)
+
+
+def test_a_model_of_the_bundled_terminology_can_do_without_its_copy(tmp_path, bundled):
+    folder = train({}, tmp_path / "model")
+    expected = nerloom.load(folder).tag(TEXT)
+    [copy] = folder.rglob("*.index")
+    copy.unlink()
+    assert nerloom.load(folder).tag(TEXT) == expected
