@@ -56,9 +56,12 @@ class LexicalOptions(Options):
     filters: PositiveInt = 128
     """Filters over every four bytes of the word."""
     vectors: str | None = None
-    """A Hugging Face model, by name or folder, whose table of wordpieces gives static vectors."""
+    """A file of GloVe, word2vec (text or binary) or fastText `.vec` vectors, or a Hugging Face
+    model, by name or folder, whose table of wordpieces gives them."""
     vector_width: PositiveInt = 128
-    """How many of that table's principal components to keep."""
+    """How many of their principal components to keep. A narrower file keeps all of its own."""
+    vector_words: PositiveInt = 500_000
+    """How many words to take from the start of a file, where the commonest stand."""
     dropout: float = Field(0.2, ge=0, lt=1)
     """On the three, side by side."""
     width: PositiveInt | None = None

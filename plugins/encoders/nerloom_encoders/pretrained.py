@@ -9,7 +9,15 @@ from typing import Any
 
 import torch
 import transformers
-from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PreTrainedConfig
+from tokenizers.pre_tokenizers import ByteLevel
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForTextEncoding,
+    AutoTokenizer,
+    BertConfig,
+    PreTrainedConfig,
+)
 
 from nerloom.api import NerloomError
 
@@ -19,22 +27,30 @@ log = logging.getLogger("nerloom")
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
-def load_config(name: str, option: str = "model") -> Any:
+def load_config(name: str, option: str = "model", revision: str | None = None) -> Any:
     """A model's config. `option` is the one to blame if it cannot be had."""
-    with _loading(name, option):
-        values, _ = PreTrainedConfig.get_config_dict(name)
+    with _loading(name, option, revision):
+        if revision and Path(name).is_dir():
+            raise OSError("only a model on the Hub has revisions, and this is a folder")
+        values, _ = PreTrainedConfig.get_config_dict(name, revision=revision)
         if not values:
             raise OSError("it has no config.json")
         if "model_type" not in values:  # only BERT predates that key
             return BertConfig.from_dict(values)
-        return AutoConfig.from_pretrained(name, trust_remote_code=False)
+        return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
 
 
-def load_tokenizer(name: str, config: Any, lowercase: bool | None) -> Any:
-    """A model's tokenizer, set to split lone words."""
+def load_tokenizer(
+    name: str, config: Any, lowercase: bool | None, revision: str | None = None
+) -> Any:
+    """A model's tokenizer, set to split a lone word as it would in running text."""
+    settings = {
+        "config": config,
+        "revision": revision,
+        "add_prefix_space": True,
+        "trust_remote_code": False,
+    }
     with _loading(name):
-        # Byte-level tokenizers need the space to split a lone word as they would in running text.
-        settings = {"config": config, "add_prefix_space": True, "trust_remote_code": False}
         tokenizer = AutoTokenizer.from_pretrained(name, **settings)
         if len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise OSError("it has no tokenizer files")
@@ -42,32 +58,39 @@ def load_tokenizer(name: str, config: Any, lowercase: bool | None) -> Any:
         # With no tokenizer config, transformers lowercases even for a cased model.
         if lowercase is None and lowercases:
             lowercase = not _is_cased(tokenizer.get_vocab())
-        if lowercase is None or lowercase == lowercases:
-            return tokenizer
-        return AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, **settings)
+        if lowercase not in (None, lowercases):
+            tokenizer = AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, **settings)
+    # A tokenizer with no class of its own, such as ModernBERT's, ignores that setting.
+    if isinstance(first_step := tokenizer.backend_tokenizer.pre_tokenizer, ByteLevel):
+        first_step.add_prefix_space = True
+    return tokenizer
 
 
 def load_saved(folder: Path) -> Any:
     """A network yet without weights, from the config that `save_pretrained` left in a folder."""
     config = load_config(str(folder))
     with _loading(str(folder)):
-        return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        return _kind(config).from_config(config, dtype=torch.float32, trust_remote_code=False)
 
 
-def load_network(name: str, config: Any) -> Any:
-    """A model's pretrained network, in fp32 and without its heads."""
+def load_network(
+    name: str, config: Any, revision: str | None = None, *, whole: bool = False
+) -> Any:
+    """A model's pretrained network, in fp32 and without its heads. `whole` allows no gaps."""
     with _loading(name):
-        network, report = AutoModel.from_pretrained(
+        network, report = _kind(config).from_pretrained(
             name,
             config=config,
+            revision=revision,
             dtype=torch.float32,
             trust_remote_code=False,
             output_loading_info=True,
         )
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        log.warning(
-            f"{name} lacks {len(missing)} weights, such as {missing[0]}: they start random."
-        )
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            lack = f"{name} lacks {len(missing)} weights, such as {missing[0]}"
+            if whole:
+                raise OSError(lack)
+            log.warning(f"{lack}: they start random.")
     return network
 
 
@@ -75,12 +98,18 @@ def longest_input(config: Any, tokenizer: Any) -> int:
     """How many pieces the model takes at once, special tokens included."""
     positions = getattr(config, "max_position_embeddings", 512)
     with torch.device("meta"):
-        network = AutoModel.from_config(config, trust_remote_code=False)
+        network = _kind(config).from_config(config, trust_remote_code=False)
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     # RoBERTa's positions start after its padding index.
     if (padding := getattr(table, "padding_idx", None)) is not None:
         positions -= padding + 1
     return min(positions, tokenizer.model_max_length)
+
+
+def _kind(config: Any) -> Any:
+    """Of a model such as T5, only the encoder is wanted."""
+    has_encoder = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
+    return AutoModelForTextEncoding if has_encoder else AutoModel
 
 
 def _is_cased(vocabulary: dict[str, int]) -> bool:
@@ -89,7 +118,7 @@ def _is_cased(vocabulary: dict[str, int]) -> bool:
 
 
 @contextmanager
-def _loading(name: str, option: str = "model") -> Iterator[None]:
+def _loading(name: str, option: str = "model", revision: str | None = None) -> Iterator[None]:
     """Hush the report on unused heads, and turn a failure into a message."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -98,8 +127,9 @@ def _loading(name: str, option: str = "model") -> Iterator[None]:
         yield
     except (OSError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0]
+        which = f"{name!r} at the revision {revision!r}" if revision else repr(name)
         raise NerloomError(
-            f"the model {name!r} cannot be loaded ({reason}). Check the name and the connection, "
+            f"the model {which} cannot be loaded ({reason}). Check the name and the connection, "
             f"or name another model or a folder with --set encoder.{option}=NAME."
         ) from error
     finally:

@@ -1,27 +1,35 @@
 """A pretrained model's tokenizer, on single words. Once saved, it needs no transformers."""
 
+import json
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from tokenizers import Tokenizer
 
 from nerloom.api import NerloomError
 
 FILE = "tokenizer.json"
+# How byte-level and SentencePiece tokenizers are told to put no space before a word.
+_UNSPACED: dict[str, dict[str, Any]] = {
+    "ByteLevel": {"add_prefix_space": False},
+    "Metaspace": {"prepend_scheme": "never"},
+}
 
 
 class WordSplitter:
-    """Splits a word into the numbers of its pieces."""
+    """Splits a word into the numbers of its pieces, as if a space stood before it."""
 
     @classmethod
-    def of(cls, model: str, lowercase: bool | None = None) -> Self:
+    def of(cls, model: str, lowercase: bool | None = None, revision: str | None = None) -> Self:
+        """That of a Hugging Face model."""
         from nerloom_encoders import pretrained
 
-        config = pretrained.load_config(model)
-        return cls(pretrained.load_tokenizer(model, config, lowercase).backend_tokenizer)
+        config = pretrained.load_config(model, revision=revision)
+        return cls(pretrained.load_tokenizer(model, config, lowercase, revision).backend_tokenizer)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """From what `save` wrote."""
         try:
             return cls(Tokenizer.from_file(str(folder / FILE)))
         except Exception as error:  # tokenizers raises nothing narrower
@@ -34,6 +42,9 @@ class WordSplitter:
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is just text
         self.tokenizer = tokenizer
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordSplitter, (self.tokenizer,)  # a pickled tokenizer forgets the setting above
+
     @property
     def size(self) -> int:
         return self.tokenizer.get_vocab_size()
@@ -41,6 +52,14 @@ class WordSplitter:
     def split(self, word: str) -> list[int]:
         """Some characters, such as the zero-width space, give no piece at all."""
         return self.tokenizer.encode([word], is_pretokenized=True, add_special_tokens=False).ids
+
+    def unspaced(self) -> "WordSplitter":
+        """Its twin for words with no space before them. To WordPiece that is all the same."""
+        settings = json.loads(self.tokenizer.to_str())
+        first = settings["pre_tokenizer"] or {}
+        for step in first.get("pretokenizers", [first]):
+            step |= _UNSPACED.get(step.get("type"), {})
+        return WordSplitter(Tokenizer.from_str(json.dumps(settings)))
 
     def frame(self) -> tuple[list[int], list[int]]:
         """The special tokens that go before and after a text."""

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from nerloom.api import Encoder, Inputs, Setup
 from nerloom_encoders import LexicalOptions
 from nerloom_encoders.lexical.portable import UNKNOWN, WINDOW, Spellings
-from nerloom_encoders.lexical.vectors import STEPS
+from nerloom_encoders.lexical.vectors import STEPS, StaticVectors
 
 BYTE_WIDTH = 24
 
@@ -17,9 +17,7 @@ class Lexical(Spellings, Encoder):
     @classmethod
     def check(cls, options: LexicalOptions) -> None:
         if options.vectors:
-            from nerloom_encoders import pretrained
-
-            pretrained.load_config(options.vectors, option="vectors")
+            StaticVectors.check(options.vectors)
 
     def __init__(self, options: LexicalOptions, setup: Setup) -> None:
         super().__init__(options, setup)
@@ -28,7 +26,8 @@ class Lexical(Spellings, Encoder):
         self.bytes = nn.Embedding(256, BYTE_WIDTH)
         self.filters = nn.Linear(WINDOW * BYTE_WIDTH, options.filters)
         self.dropout = nn.Dropout(options.dropout)
-        joined = options.embedding + options.filters + options.vector_width * bool(options.vectors)
+        vector_width = self.vectors.table.shape[1] if self.vectors else 0
+        joined = options.embedding + options.filters + vector_width
         self.width = options.width or joined
         self.projection = nn.Linear(joined, self.width) if options.width else nn.Identity()
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
 from nerloom_encoders import LexicalOptions
 from nerloom_encoders.lexical.vectors import StaticVectors
+from nerloom_encoders.memo import Memo
 
 UNKNOWN = 0
 WINDOW = 4
@@ -20,7 +20,6 @@ WINDOW = 4
 START, END = b"\xfe", b"\xff\xff"
 # Of a longer word, such as a gene sequence, the convolution sees so many bytes from each end.
 REACH = 12
-CACHED_WORDS = 100_000
 
 _DIGIT = re.compile(r"\d")
 
@@ -37,9 +36,11 @@ class Spellings(Portable):
         super().__init__(options, setup)
         self.vocabulary = {form: index for index, form in enumerate(setup.fitted, UNKNOWN + 1)}
         self.vectors = None
-        if options.vectors:
-            self.vectors = StaticVectors(options.vectors, options.vector_width, setup.folder)
-        self.describe = lru_cache(CACHED_WORDS)(self._describe)
+        if options.vectors and setup.folder:
+            self.vectors = StaticVectors.load(setup.folder)
+        elif options.vectors:
+            self.vectors = StaticVectors.new(options.vectors, options)
+        self.described = Memo(self._describe)
 
     def prepare(self, sentence: Sentence) -> Features:
         return {"words": sentence.words}
@@ -52,7 +53,7 @@ class Spellings(Portable):
         mask = mask_of(list(map(len, rows)))
         places = np.zeros(mask.shape, np.int64)
         places[mask] = list(map(distinct.__getitem__, words))
-        ids, spellings, vectors = zip(*map(self.describe, distinct), strict=True)
+        ids, spellings, vectors = zip(*map(self.described.__getitem__, distinct), strict=True)
         letters = np.frombuffer(b"".join(spellings), np.uint8).astype(np.int64)
         sizes = np.fromiter(map(len, spellings), np.int64) - WINDOW + 1
         # Each word's windows stop short of the next word.

@@ -1,31 +1,81 @@
-"""Static word vectors from a transformer's table of wordpieces, kept as one byte a value."""
+"""Static word vectors, from a file or a transformer's table of wordpieces, at one byte a value."""
 
+import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nerloom.api import NerloomError
+from nerloom_encoders import LexicalOptions
+from nerloom_encoders.lexical.vector_files import read_vectors
 from nerloom_encoders.tokenizer import WordSplitter
 
-TABLE = "vectors.npy"
+TABLE, WORDS = "vectors.npy", "words.json"
+FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
 # Each column has a standard deviation of 1, so a byte reaches four of them either way.
 STEPS = 32
 
 
-class StaticVectors:
-    """A word's vector is the mean of its pieces'. Only a new model needs torch and transformers."""
+class WordList:
+    """Stands in for a tokenizer: a listed word is one piece, and any other is none."""
 
-    def __init__(self, model: str, width: int, saved: Path | None) -> None:
-        self.splitter = WordSplitter.load(saved) if saved else WordSplitter.of(model)
-        if saved:
-            try:
-                self.table = np.load(saved / TABLE)
-            except (OSError, ValueError, EOFError) as error:
-                message = f"{saved / TABLE}: damaged or missing ({error}). Copy the model again."
-                raise NerloomError(message) from None
-        else:
-            self.table = _principal_components(model, self.splitter.size, width)
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self.rows: dict[str, int] = {}
+        for row, word in enumerate(words):
+            self.rows.setdefault(word, row)
+
+    def split(self, word: str) -> list[int]:
+        """The row of the word as it is spelled, or else in lower case."""
+        row = self.rows.get(word, self.rows.get(word.lower()))
+        return [] if row is None else [row]
+
+    def save(self, folder: Path) -> None:
+        (folder / WORDS).write_text(json.dumps(self.words), "utf-8")
+
+
+class StaticVectors:
+    """A word's vector is the mean of its pieces', and zero if it has none."""
+
+    def __init__(self, splitter: WordSplitter | WordList, table: NDArray[np.int8]) -> None:
+        self.splitter, self.table = splitter, table
+
+    @staticmethod
+    def check(source: str) -> None:
+        """Refuse a source that cannot be read, without reading all of it."""
+        if not _is_file(source):
+            from nerloom_encoders import pretrained
+
+            pretrained.load_config(source, option="vectors")
+        elif not Path(source).is_file():
+            raise NerloomError(f"vectors: there is no file {source}.")
+
+    @classmethod
+    def new(cls, source: str, options: LexicalOptions) -> Self:
+        """From a file, or from a Hugging Face model, which takes torch and transformers."""
+        if _is_file(source):
+            words, table = read_vectors(Path(source), options.vector_words)
+            return cls(WordList(words), _principal_components(table, options.vector_width))
+        from nerloom_encoders import pretrained
+
+        splitter = WordSplitter.of(source)
+        network = pretrained.load_network(source, pretrained.load_config(source))
+        table = network.get_input_embeddings().weight.detach().numpy()[: splitter.size]
+        if options.vector_width > min(table.shape):
+            raise NerloomError(f"encoder.vector_width: {source} has at most {min(table.shape)}.")
+        return cls(splitter, _principal_components(table, options.vector_width))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """From what `save` wrote."""
+        table = _loaded(folder / TABLE, np.load)
+        if (folder / WORDS).exists():
+            words = _loaded(folder / WORDS, lambda path: json.loads(path.read_bytes()))
+            return cls(WordList(words), table)
+        return cls(WordSplitter.load(folder), table)
 
     def of(self, word: str) -> NDArray[np.int8]:
         pieces = self.splitter.split(word)
@@ -39,12 +89,19 @@ class StaticVectors:
         np.save(folder / TABLE, self.table)
 
 
-def _principal_components(model: str, n_pieces: int, width: int) -> NDArray[np.int8]:
-    from nerloom_encoders import pretrained
+def _is_file(source: str) -> bool:
+    path = Path(source)
+    return path.is_file() or (path.suffix in FILE_SUFFIXES and not path.is_dir())
 
-    network = pretrained.load_network(model, pretrained.load_config(model))
-    table = network.get_input_embeddings().weight.detach().numpy()[:n_pieces]
-    if width > min(table.shape):
-        raise NerloomError(f"encoder.vector_width: {model} has at most {min(table.shape)}.")
+
+def _loaded(path: Path, read: Callable[[Path], Any]) -> Any:
+    try:
+        return read(path)
+    except (OSError, ValueError, EOFError) as error:
+        raise NerloomError(f"{path}: damaged or missing ({error}). Copy the model again.") from None
+
+
+def _principal_components(table: NDArray[np.float32], width: int) -> NDArray[np.int8]:
     components = np.linalg.svd(table - table.mean(0), full_matrices=False)[0][:, :width]
-    return np.rint(STEPS * components / components.std()).clip(-127, 127).astype(np.int8, order="C")
+    spread = components.std() or 1
+    return np.rint(STEPS * components / spread).clip(-127, 127).astype(np.int8, order="C")

@@ -1,7 +1,6 @@
 """The transformer's half without torch: words to pieces, and pieces to overlapping windows."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,8 @@ import numpy as np
 
 from nerloom.api import Arrays, Features, NerloomError, Portable, Sentence, Setup, mask_of, pad
 from nerloom_encoders import TransformerOptions
+from nerloom_encoders.memo import Memo
 from nerloom_encoders.tokenizer import WordSplitter
-
-CACHED_WORDS = 100_000
 
 
 class Windows(Portable):
@@ -42,10 +40,10 @@ class Windows(Portable):
         self.prefix, self.suffix = self.splitter.frame()
         self.room = setup.fitted["window"] - len(self.prefix) - len(self.suffix)
         self.padding, self.unknown = setup.fitted["padding"], setup.fitted["unknown"]
-        self.pieces_of = lru_cache(CACHED_WORDS)(self._split)
+        self.pieces_of = Memo(self._split)
 
     def prepare(self, sentence: Sentence) -> Features:
-        by_word = list(map(self.pieces_of, sentence.words))
+        by_word = list(map(self.pieces_of.__getitem__, sentence.words))
         pieces = list(chain.from_iterable(by_word))
         windows: list[list[int]] = []
         kept = np.empty((len(pieces), 2), np.int64)
