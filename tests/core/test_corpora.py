@@ -59,7 +59,7 @@ def test_the_catalogue_has_the_published_addresses_and_checksums(shared):
     files = [
         (listing, *file) for listing in catalogue().values() for file in listing.files.values()
     ]
-    assert len(files) == 30
+    assert len(files) == 40
     for listing, remote, checksum in files:
         (row,) = [row for row in rows if f"{listing.url}/{remote}" in row]
         assert checksum.partition(":")[2] in row
@@ -69,6 +69,26 @@ def test_the_catalogue_has_the_published_addresses_and_checksums(shared):
 def test_a_named_corpus_gives_its_label_to_every_mention(shared, name):
     mentions = named(*Corpus.find(name).read("test", Reader()))
     assert (len(mentions), {label for _, label in mentions}) == (960, {"Disease"})
+
+
+@pytest.mark.parametrize(
+    ("name", "documents", "mentions"),
+    [
+        ("biored", [400, 100, 100], [13_351 + 3_533, 3_535]),
+        ("nlm-gene", [405, 45, 100], [13_797, 3_053]),
+        ("gnormplus", [389, 43, 262], [5_793, 4_849]),
+        ("species-800-pubtator", [576, 63, 160], [3_053, 739]),
+        ("bioid-cell-lines", [8_734, 970, 3_993], [4_137, 1_453]),
+    ],
+)
+def test_a_corpus_with_no_dev_file_takes_the_end_of_its_train_file(
+    shared, name, documents, mentions
+):
+    corpus = Corpus.find(name)
+    train, dev, test = (corpus.read(split, Reader()) for split in ("train", "dev", "test"))
+    assert [len(train), len(dev), len(test)] == documents
+    assert [len(named(*train, *dev)), len(named(*test))] == mentions
+    assert {label for _, label in named(*train)} == corpus.labels(Reader())
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,12 @@
 import hashlib
 import os
 import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from nerloom.documents.document import Document
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError, log
 from nerloom.storage import atomic, cache_folder
@@ -19,15 +21,26 @@ class Listing:
     url: str
     files: dict[str, list[str]]
     """For each split, the file's path under the address, and its checksum."""
+    dev_documents: int = 0
+    """Where there is no dev file: so many documents at the end of the train file are dev."""
 
     @property
     def renames(self) -> Renames:
         """A corpus of one label gives it to every mention."""
         return {"*": self.labels[0]} if len(self.labels) == 1 else {}
 
+    def part(self, split: str, documents: Iterable[Document]) -> Iterator[Document]:
+        """Those of its file's documents that are in the split."""
+        if split == "test" or not self.dev_documents:
+            yield from documents
+        elif split == "dev":
+            yield from list(documents)[-self.dev_documents :]
+        else:
+            yield from list(documents)[: -self.dev_documents]
+
     def path(self, split: str) -> Path:
         """The file under NERLOOM_DATA, or else in the cache, downloading it if need be."""
-        remote, checksum = self.files[split]
+        remote, checksum = self.files["train" if self.dev_documents and split == "dev" else split]
         file = Path(self.name, Path(remote).name)
         if (root := os.environ.get("NERLOOM_DATA")) and (local := root / file).exists():
             if not _matches(local, checksum):

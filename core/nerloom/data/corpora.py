@@ -53,8 +53,8 @@ class Corpus:
             source = self.splits.get(split, ())
         else:
             listing = catalogue()[self.name]
-            source, renames = listing.path(split), listing.renames
-            reader = Reader(registry=reader.registry)
+            documents = Reader(registry=reader.registry).read(listing.path(split))
+            source, renames = listing.part(split, documents), listing.renames
         return [relabel(document, renames) for document in documents_of(source, reader)]
 
     def labels(self, reader: Reader) -> set[str]:
@@ -95,10 +95,13 @@ def parts_of(
     data: str, reader: Reader, problems: Problems
 ) -> Iterator[tuple[str, Iterator[Document]]]:
     """Each split of a corpus, or else a file or folder as one part, as the files have them."""
+    if listing := catalogue().get(data):
+        for split in _SPLIT_NAMES:
+            documents = reader._documents(reader.files(listing.path(split)), problems)
+            yield f"{data} {split}", listing.part(split, documents)
+        return
     parts: Mapping[str, Any] = {data: data}
-    if data in catalogue():
-        parts = {f"{data} {split}": catalogue()[data].path(split) for split in _SPLIT_NAMES}
-    elif data == SAMPLE or _holds_splits(Path(data)):
+    if data == SAMPLE or _holds_splits(Path(data)):
         splits = Corpus.find(data).splits
         parts = {f"{Path(data).name} {split}": path for split, path in splits.items()}
     for name, path in parts.items():
