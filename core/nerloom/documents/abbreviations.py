@@ -2,27 +2,43 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from nerloom.documents.entity import Offsets
 
 _BRACKETED = re.compile(r"\(\s*([^\W_][^(),;\n]{1,13}?)\s*[),;]")
+_SQUARE = re.compile(r"\[\s*([^\W_][^][(),;\n]{1,13}?)\s*[],;]")
+_SPELT_OUT = re.compile(r"[(\[]\s*([^\W_][^][(),;]{3,200}?)\s*[]),;]")
+_LAST_WORD = re.compile(r"(?<![\w-])([^\W_][\w-]{1,13})\s*$")
+_WORD = re.compile(r"[^\W_]+")
 LONGEST_FORM = 200
 
 
 def abbreviations_in(text: str) -> Iterator[tuple[str, Offsets]]:
-    """Each short form, with the place of its long form."""
-    for bracket in _BRACKETED.finditer(text):
-        short, low = bracket[1], max(bracket.start() - LONGEST_FORM, 0)
-        letters = [letter for letter in short if letter.isalnum()]
-        if short == short.lower() or len(letters) < 2 or len(re.findall(r"[^\W_]+", short)) > 3:
-            continue
-        reach = min(len(letters) + 5, 2 * len(letters))
-        words = list(re.finditer(r"[^\W_]+", text[low : bracket.start()]))[-reach:]
-        if words:
-            end = low + len(text[low : bracket.start()].rstrip())
-            start = _match_backwards(letters, text, low + words[0].start(), end)
-            if start is not None and short not in text[start:end]:
-                yield short, (start, end)
+    """Each short form, with the place of its long form. Either may be the one in brackets."""
+    for bracket in chain(_BRACKETED.finditer(text), _SQUARE.finditer(text)):
+        low = max(bracket.start() - LONGEST_FORM, 0)
+        end = low + len(text[low : bracket.start()].rstrip())
+        if (start := _long_form_start(bracket[1], text, low, end)) is not None:
+            yield bracket[1], (start, end)
+    for bracket in _SPELT_OUT.finditer(text):
+        word = _LAST_WORD.search(text, max(bracket.start() - 20, 0), bracket.start())
+        # Any word may stand before a bracket, so this order needs more proof.
+        if word and sum(map(str.isupper, word[1])) > 1 and len(bracket[1]) > 2 * len(word[1]):
+            start = _long_form_start(word[1], text, *bracket.span(1))
+            if start is not None and text[bracket.start(1)].lower() == word[1][0].lower():
+                yield word[1], bracket.span(1)
+
+
+def _long_form_start(short: str, text: str, low: int, end: int) -> int | None:
+    """Where the long form starts, if there is one from `low` on that runs to `end`."""
+    letters = [letter for letter in short if letter.isalnum()]
+    if short == short.lower() or len(letters) < 2 or len(_WORD.findall(short)) > 3:
+        return None
+    reach = min(len(letters) + 5, 2 * len(letters))
+    words = list(_WORD.finditer(text, low, end))[-reach:]
+    start = _match_backwards(letters, text, words[0].start(), end) if words else None
+    return None if start is None or short in text[start:end] else start
 
 
 def _match_backwards(letters: list[str], text: str, low: int, end: int) -> int | None:

@@ -33,6 +33,8 @@ class NamesOptions(Options):
     """A file of names that are never mentions."""
     ignore_case: bool = False
     """Match names in any case."""
+    override: bool = False
+    """Let a listed name replace the mentions that it touches, whatever their label."""
 
 
 @hookimpl

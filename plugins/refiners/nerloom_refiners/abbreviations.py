@@ -16,10 +16,14 @@ class Abbreviations(Refiner):
                 meanings.setdefault(short, ending_at.get(end))
         names = Names(meanings)
         by_key = {names.key(short): meaning for short, meaning in meanings.items()}
-        others = [e for e in document.entities if names.key(e.text) not in by_key]
-        inherited = (
+        # One that the network found is relabelled where it stands, even inside another mention.
+        found = {(e.start, e.end) for e in document.entities if names.key(e.text) in by_key}
+        others = [e for e in document.entities if (e.start, e.end) not in found]
+        inherited = [
             Entity(*place, meaning.label, score=meaning.score)
             for key, place in names.find(document.text)
             if (meaning := by_key[key])
-        )
-        return with_added(replace(document, entities=others), inherited)
+        ]
+        covered = covered_by(others)
+        nested = [e for e in inherited if (e.start, e.end) in found and e.start in covered]
+        return with_added(replace(document, entities=[*others, *nested]), inherited)

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress, count
 
 from nerloom.api import Document, Entity, Offsets
 
-_WORD = re.compile(r"[^\W_]+|\S")
+Key = tuple[str, ...]
+
+SOFT_HYPHEN = "\xad"
+_WORD = re.compile(rf"[^\W_]+(?:{SOFT_HYPHEN}[^\W_]+)*|\S")
+ROOT = 0
 
 
 class Names:
@@ -15,26 +18,36 @@ class Names:
 
     def __init__(self, names: Iterable[str], *, ignore_case: bool = False) -> None:
         self.ignore_case = ignore_case
-        self.keys = set(map(self.key, names))
-        self.prefixes = {key[:length] for key in self.keys for length in range(1, len(key) + 1)}
+        self.trie: dict[tuple[int, str], int] = {}
+        """From a node and a word to the next node."""
+        self.keys: dict[int, Key] = {}
+        """The name that ends at a node."""
+        for key in map(self.key, names):
+            node = ROOT
+            for word in key:
+                node = self.trie.setdefault((node, word), len(self.trie) + 1)
+            self.keys[node] = key
 
-    def key(self, name: str) -> tuple[str, ...]:
+    def key(self, name: str) -> Key:
         words = _WORD.findall(name)
+        if SOFT_HYPHEN in name:
+            words = [word.replace(SOFT_HYPHEN, "") for word in words]
         return tuple(map(str.casefold, words) if self.ignore_case else words)
 
-    def find(self, text: str) -> Iterator[tuple[tuple[str, ...], Offsets]]:
+    def find(self, text: str) -> Iterator[tuple[Key, Offsets]]:
         """The key and place of every match, from the left, and the longest first at each word."""
-        found = list(_WORD.finditer(text)) if self.keys else []
-        words = list(map(re.Match.group, found))
-        words = list(map(str.casefold, words)) if self.ignore_case else words
-        for first in compress(count(), map(self.prefixes.__contains__, zip(words))):
-            key: tuple[str, ...] = ()
-            matches = []
+        if not self.keys:
+            return
+        places, words = list(_WORD.finditer(text)), self.key(text)
+        for first, word in enumerate(words):
+            if (ROOT, word) not in self.trie:
+                continue
+            node, matches = ROOT, []
             for last in range(first, len(words)):
-                if (key := (*key, words[last])) not in self.prefixes:
+                if not (node := self.trie.get((node, words[last]), ROOT)):
                     break
-                if key in self.keys:
-                    matches.append((key, (found[first].start(), found[last].end())))
+                if node in self.keys:
+                    matches.append((self.keys[node], (places[first].start(), places[last].end())))
             yield from reversed(matches)
 
 

@@ -1,11 +1,15 @@
 """A user's own lists of names."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from nerloom.api import Document, Entity, NerloomError, Refiner, Setup
 from nerloom_refiners import NamesOptions
-from nerloom_refiners.matching import Names, with_added
+from nerloom_refiners.matching import Names, covered_by, with_added
+
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_COLUMNS = re.compile(r'^"(?:[^"]|"")*"[,;]|[,;]"[^"]*"$|^"[^"]*$')
 
 
 class Listed(Refiner):
@@ -25,7 +29,13 @@ class Listed(Refiner):
             Entity(*place, self.labels[key], score=1.0)
             for key, place in self.names.find(document.text)
         )
-        entities = with_added(document, listed).entities
+        if self.options.override:
+            own = with_added(replace(document, entities=()), listed).entities
+            covered = covered_by(own)
+            kept = [e for e in document.entities if covered.isdisjoint(range(e.start, e.end))]
+            entities = with_added(replace(document, entities=kept), own).entities
+        else:
+            entities = with_added(document, listed).entities
         return replace(
             document, entities=[e for e in entities if self.names.key(e.text) not in self.vetoed]
         )
@@ -36,7 +46,13 @@ def _read(path: Path) -> list[str]:
         lines = path.read_text("utf-8-sig").split("\n")
     except (OSError, UnicodeError) as error:
         raise NerloomError(f"{path}: not readable as a list of names in UTF-8: {error}") from None
+    names = []
     for number, line in enumerate(lines, 1):
-        if "\t" in line.strip() or "\0" in line:
+        # A spreadsheet quotes some names, and may add empty columns.
+        name = line.strip().rstrip(",;")
+        if quoted := _QUOTED.fullmatch(name):
+            name = quoted[1].replace('""', '"')
+        elif "\t" in name or "\0" in name or _COLUMNS.search(name):
             raise NerloomError(f"{path}:{number}: expected one name to a line; got {line!r:.60}.")
-    return [line for line in lines if line.strip()]
+        names.append(name)
+    return [name for name in names if name.strip()]

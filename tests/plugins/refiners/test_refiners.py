@@ -1,8 +1,9 @@
 import pytest
 
-from helpers import build, named
+from helpers import build, found, named
 from nerloom import Document, Entity, NerloomError
-from nerloom_refiners.abbreviations import definitions
+from nerloom.api import abbreviations_in
+from nerloom_refiners.matching import Names
 
 
 def refined(name, text, *mentions, **options):
@@ -21,11 +22,15 @@ def refined(name, text, *mentions, **options):
         ("with ataxia-telangiectasia ( A - T )", {"A - T": "ataxia-telangiectasia"}),
         ("given cyclosporine A (CsA; 5 mg)", {"CsA": "cyclosporine A"}),
         ("in ten patients (P < 0.05) of rats (n = 4) with gout (Fig. 2)", {}),
+        ("given TA (tranexamic acid, 1 g)", {"TA": "tranexamic acid"}),
+        ("given tranexamic acid [TA]", {"TA": "tranexamic acid"}),
+        ("bleeding (with TA [tranexamic acid])", {"TA": "tranexamic acid"}),
+        ("Ten (the eldest nine) had TA (not a tablet)", {}),
         ("(WD) and sodium (WD)", {}),
     ],
 )
 def test_definitions_are_found(text, expected):
-    assert {short: text[slice(*place)] for short, place in definitions(text)} == expected
+    assert {short: text[slice(*place)] for short, place in abbreviations_in(text)} == expected
 
 
 def test_an_abbreviation_takes_its_long_forms_label_and_score_everywhere():
@@ -34,6 +39,13 @@ def test_an_abbreviation_takes_its_long_forms_label_and_score_everywhere():
     assert [(e.start, e.label, e.score) for e in document.entities] == [
         (start, "D", 0.9) for start in (0, 16, 33)
     ]
+
+
+def test_an_abbreviation_stays_inside_a_longer_mention():
+    text = "Wilson disease (WD) and the WD gene"
+    nested = [Entity(0, 14, "D"), Entity(28, 35, "Gene"), Entity(28, 30, "D")]
+    document = build("refiner", "abbreviations").refine(Document("", text, nested))
+    assert found(document) == [(0, 14, "D"), (16, 18, "D"), (28, 30, "D"), (28, 35, "Gene")]
 
 
 @pytest.mark.parametrize(("veto", "left"), [(True, []), (False, [("CT", "D")])])
@@ -53,12 +65,33 @@ def test_lists_add_the_longest_name_and_veto(file):
         "add": {"C": file("add.txt", "\ufefffolic acid \r\n\r\nacid\r\nzinc")},
         "veto": file("veto.txt", "pain\n"),
     }
-    text, found = "Folic acid, zinc lack, pain", [("zinc lack", "D", 0.5), ("pain", "D", 0.9)]
-    assert named(refined("names", text, *found, **lists)) == [("acid", "C"), ("zinc lack", "D")]
-    assert named(refined("names", text, *found, **lists, ignore_case=True))[0][0] == "Folic acid"
+    text, given = "Folic acid, zinc lack, pain", [("zinc lack", "D", 0.5), ("pain", "D", 0.9)]
+    assert named(refined("names", text, *given, **lists)) == [("acid", "C"), ("zinc lack", "D")]
+    assert named(refined("names", text, *given, **lists, ignore_case=True))[0][0] == "Folic acid"
 
 
-@pytest.mark.parametrize("content", [b"zinc\tChemical", "zinc".encode("utf-16"), b"caf\xe9"])
+def test_a_list_wins_over_the_model_if_told_to(file):
+    add, given = {"Gene": file("add.txt", "BRCA1")}, [("BRCA1", "C", 0.9), ("gout", "D", 0.9)]
+    for override, label in [(False, "C"), (True, "Gene")]:
+        document = refined("names", "BRCA1 in gout", *given, add=add, override=override)
+        assert named(document) == [("BRCA1", label), ("gout", "D")]
+
+
+def test_a_list_saved_by_a_spreadsheet_matches(file):
+    add = {"C": file("add.csv", '"1,2-diol"\r\n"zinc",\r\n2,4-D,,\r\n"the ""pill"""\r\n')}
+    names = ["1,2-diol", "zi\xadnc", "2,4-D", 'the "pill"']
+    assert [e.text for e in refined("names", " or ".join(names), add=add).entities] == names
+
+
+def test_a_name_takes_room_in_proportion_to_its_length(file):
+    name = " ".join(f"w{number}" for number in range(6000))
+    assert len(Names([name]).trie) == 6000
+    assert named(refined("names", name, add={"C": file("add.txt", name)})) == [(name, "C")]
+
+
+@pytest.mark.parametrize(
+    "content", [b"zinc\tC", b'"zinc","C"', b'"zinc\noxide"', "zinc".encode("utf-16"), b"caf\xe9"]
+)
 def test_a_list_that_would_match_nothing_is_refused(file, content):
     with pytest.raises(NerloomError, match=r"veto\.txt"):
         refined("names", "zinc", veto=file("veto.txt", content))
