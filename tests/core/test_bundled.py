@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 import nerloom
 from helpers import REGISTRY, named
 from nerloom.model.folder import BUNDLED, checksum
@@ -17,6 +19,22 @@ def test_it_tags_offline(cli):
         ("thrombotic microangiopathy", "Disease"),
         ("TMA", "Disease"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- asthma\n- hypertension\n- pneumonia\n", ["asthma", "hypertension", "pneumonia"]),
+        ("asthma\nhypertension\npneumonia\n", ["asthma", "hypertension", "pneumonia"]),
+        ("She had acute renal\nfailure.", ["acute renal\nfailure"]),
+        ("Hyper\xadtension was seen.", ["Hyper\xadtension"]),
+        ("She had hyper-\ntension.", ["hyper-\ntension"]),
+        ("She had TA (tranexamic acid).", ["TA", "tranexamic acid"]),
+        ("She had tranexamic acid [TA].", ["tranexamic acid", "TA"]),
+    ],
+)
+def test_it_reads_text_as_it_is_laid_out(text, expected):
+    assert [entity.text for entity in nerloom.load("biomedical").tag(text).entities] == expected
 
 
 def test_it_fits_in_eight_megabytes():

@@ -1,5 +1,6 @@
 """One sentence as the network sees it: words, their parse, and spans over them."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Offsets
 from nerloom.documents.parse import NEXT, Parse
+
+_BREAK = re.compile(r"(?<=\w)(?:[\xad\u200b\u2060\ufeff]+|[-\u2010][ \t]*\r?\n)\s*(?=\w)")
 
 
 class Span(NamedTuple):
@@ -28,6 +31,8 @@ class Sentence:
     """The gold mentions; empty outside training."""
     unannotated: Collection[str] = ()
     """The labels that its corpus does not mark, so that such mentions may be missing from it."""
+    corpus: str = field(default="", repr=False, compare=False)
+    """The name of its corpus; empty outside training."""
     parse: Parse | None = None
     """The parse of the words, if the spec has a parser."""
     word_ids: Sequence[int] = ()
@@ -80,8 +85,13 @@ def sentence_of(document: Document, number: int) -> Sentence:
     assert document.words is not None
     text, offsets = document.text, document.words[number]
     words = [text[start:end] for start, end in offsets]
-    if not text.isascii() and not "".join(words).isprintable():
-        # Tokenizers refuse half of a surrogate pair, which JSON can hold.
-        words = [word.encode(errors="replace").decode() for word in words]
+    if not "".join(words).isprintable():
+        words = list(map(_as_read, words))
     parse = document.parses[number] if document.parses else None
     return Sentence(words, parse=parse, document=document, number=number, offsets=offsets)
+
+
+def _as_read(word: str) -> str:
+    """Without the soft hyphens and line-end hyphens that typesetting left in it."""
+    # Tokenizers refuse half of a surrogate pair, which JSON can hold.
+    return _BREAK.sub("", word).encode(errors="replace").decode()

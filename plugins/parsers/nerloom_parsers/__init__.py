@@ -20,8 +20,8 @@ class RulesOptions(Options):
     language: str = "en"
     """Whose abbreviations to know."""
     line_breaks: bool = False
-    """Whether every line break ends a sentence, as in lists. A blank line always does, and so
-    does a break beside a line too long to have been wrapped."""
+    """Whether every line break ends a sentence. Otherwise only those do that wrapping cannot
+    explain: at a blank line, before a bullet, after a short line, or beside a very long one."""
 
 
 class SpacySegmenterOptions(Options):

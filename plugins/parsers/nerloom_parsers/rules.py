@@ -9,7 +9,9 @@ import regex
 import sentencex
 
 from nerloom.api import Offsets, Segmenter, Sentence, Setup
-from nerloom_parsers import RulesOptions
+from nerloom_parsers import RulesOptions, stops
+from nerloom_parsers.breaks import mended
+from nerloom_parsers.lines import meant_breaks
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
@@ -23,11 +25,8 @@ WORDS = {
     "spaces": regex.compile(r"[^\s\x1c-\x1f]+"),
 }
 
-_LINE = regex.compile(r"(?P<text>[^\r\n]*)(?:(?P<end>\r\n?|\n)[ \t]*)*")
 _UNFLAT = regex.compile(r"[\r\n\p{Cs}]")
 
-# Nobody wraps lines this wide, so a break beside a longer line is meant, as after a heading.
-WIDEST_WRAP = 200
 # sentencex's time grows with the square of a paragraph's length, so it gets this much at a time.
 BLOCK = 10_000
 # A style fits if it splits no more than this share of the training words.
@@ -55,13 +54,13 @@ class Rules(Segmenter):
         self.word = WORDS[setup.fitted or "symbols" if options.words == "auto" else options.words]
 
     def segment(self, text: str) -> list[list[Offsets]]:
-        words = list(map(regex.Match.span, self.word.finditer(text)))
+        words = list(map(regex.Match.span, self.word.finditer(mended(text))))
         cuts = [0, *(bisect_left(words, (end,)) for end in self._sentence_ends(text))]
         return [words[first:stop] for first, stop in pairwise(cuts) if first < stop]
 
     def _sentence_ends(self, text: str) -> Iterator[int]:
         start = 0
-        for end in self._paragraph_ends(text):
+        for end in meant_breaks(text, every=self.options.line_breaks):
             while end - start > BLOCK:
                 # The block's last sentence is cut short, so the next block starts with it.
                 found = [start + n for n in self._inner_ends(text[start : start + BLOCK])]
@@ -71,16 +70,9 @@ class Rules(Segmenter):
             yield end
             start = end
 
-    def _paragraph_ends(self, text: str) -> Iterator[int]:
-        for line, following in pairwise(_LINE.finditer(text)):
-            blank = len(line.captures("end")) > 1
-            unwrapped = max(len(line["text"]), len(following["text"])) > WIDEST_WRAP
-            if self.options.line_breaks or blank or unwrapped:
-                yield line.end()
-        yield len(text)
-
     def _inner_ends(self, block: str) -> list[int]:
         # Wrapped lines read as running text. Each replacement is one character for one.
         flat = _UNFLAT.sub(" ", block)
         bounds = sentencex.get_sentence_boundaries(self.options.language, flat)
-        return [bound["end_index"] for bound in bounds[:-1]]
+        ends = [bound["end_index"] for bound in bounds[:-1]]
+        return stops.corrected(ends, flat) if self.options.language == "en" else ends
