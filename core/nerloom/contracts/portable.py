@@ -53,6 +53,10 @@ class Portable(Part):
         """
         raise NotImplementedError
 
+    def known_names(self) -> Mapping[str, Sequence[str]]:
+        """In a stage with a terminology: its names by label, for `training.augment` to draw on."""
+        return {}
+
     def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
         """In a decoder: those of a sentence's gold spans that it can learn."""
         return spans

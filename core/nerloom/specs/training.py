@@ -8,6 +8,8 @@ from nerloom.contracts.component import Options
 
 NEW_RATE, GENTLE_RATE = 1e-3, 3e-5
 
+Augmentation = Literal["mentions", "terms", "capitals", "title_case", "notes"]
+
 
 class TrainingOptions(Options):
     """How the model is trained, with AdamW."""
@@ -33,6 +35,10 @@ class TrainingOptions(Options):
     """The largest gradient norm; null for no clipping."""
     swap_mentions: NonNegativeInt = 0
     """Copies to add of each sentence with mentions, each swapped for another of its label."""
+    augment: dict[Augmentation, NonNegativeFloat] = Field(default={})
+    """Changed copies of sentences to add, new in each epoch, as a share of its sentences.
+    `mentions` swaps mentions for others, and `terms` for names that the `terms` mixer knows.
+    `capitals` and `title_case` change the case. `notes` makes short phrases and lists."""
     adversarial: NonNegativeFloat = 0
     """Learn each batch a second time, with its word vectors pushed up to this far in the direction
     that raises the loss. A step then takes twice as long."""
@@ -44,6 +50,9 @@ class TrainingOptions(Options):
     """How corpora with different labels merge. `aware` teaches nothing about a label where it is
     not annotated. `plain` teaches that it is absent there. `apart` is plain, with each corpus's
     labels kept apart as `CORPUS/LABEL`."""
+    passes: dict[str, NonNegativeFloat] = Field(default={})
+    """How often an epoch goes through each corpus, if not once. Part of a pass favours sentences
+    with mentions. At 0 a corpus is only scored, and its dev and test documents stay held out."""
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
     compile: bool = False

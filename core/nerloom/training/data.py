@@ -39,6 +39,9 @@ class TrainingData:
             corpora.append(Corpus("files", given))
         if not corpora:
             raise NerloomError("no data to train on. Give --data NAME_OR_FOLDER, or --train FILE.")
+        for name in spec.training.passes.keys() - (given_names := [c.name for c in corpora]):
+            hint = suggest(name, given_names)
+            raise NerloomError(f"training.passes: {name!r} is not among the corpora. {hint}")
         raw = {c.name: {split: c.read(split, reader) for split in SPLITS} for c in corpora}
         rule.check(labels_in(cls(raw, False).merged(*SPLITS)))
         apart = spec.training.merging == "apart"

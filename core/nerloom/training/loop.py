@@ -3,7 +3,7 @@
 import math
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from nerloom.contracts.hooks import Ending, Evaluation, Run, Step
 from nerloom.errors import NerloomError, log
 from nerloom.model.folder import saving
 from nerloom.model.model import Model
+from nerloom.model.runner import Example
 from nerloom.registry import Observers
 from nerloom.scoring.scores import Scores
 from nerloom.training.learner import Learner
@@ -39,6 +40,8 @@ class Progress:
 @dataclass
 class Loop:
     learner: Learner
+    """It starts with the examples of the first epoch."""
+    examples_of: Callable[[int], Sequence[Example]]
     workspace: Workspace
     observers: Observers | None
     """None on every process but the main one."""
@@ -80,6 +83,8 @@ class Loop:
 
     def _train_epoch(self, epoch: int, run: Run) -> None:
         options, progress = self.learner.options, self.progress
+        if epoch > 1:
+            self.learner.examples = self.examples_of(epoch)
         steps = epoch_steps([example.n_pieces for example in self.learner.examples], options, epoch)
         saved_at = began = time.monotonic()
         unread: list[tuple[torch.Tensor, float]] = []

@@ -40,6 +40,7 @@ class Origin:
         """The model's spec, with the rate of pretrained weights unset again if it was implied."""
         settings = self.spec.decisive_settings()
         training = settings["training"]
+        del training["passes"]  # they name the corpora that it learned from
         rate, pretrained = training["learning_rate"], training["pretrained_learning_rate"]
         untyped = (rate, pretrained) == (NEW_RATE, GENTLE_RATE)
         # The first release did not record what it had implied.

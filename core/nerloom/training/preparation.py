@@ -1,7 +1,7 @@
 """A new model's pipeline, fitted on the training data, and the examples that it learns from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from accelerate.utils import set_seed
@@ -14,11 +14,11 @@ from nerloom.model.limits import report_inexpressible
 from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
 from nerloom.model.pipeline import Pipeline
-from nerloom.model.runner import Example
-from nerloom.model.steps import Parsing, Step
+from nerloom.model.steps import Parsing, Segmenting, Step
 from nerloom.model.weights import load_weights
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
+from nerloom.training.epochs import Epochs
 from nerloom.training.origin import Origin, with_own_mentions
 from nerloom.training.sentences import ready_split_sentences, training_sentences
 from nerloom.training.swapping import swapped_copies
@@ -33,7 +33,7 @@ class Preparation:
     origin: Origin | None
     device: torch.device
 
-    def run(self) -> tuple[Pipeline, Network, list[Example]]:
+    def run(self) -> tuple[Pipeline, Network, Epochs]:
         # A missing extra or pretrained model must show before the parser's long work.
         for choice in self.spec.pipeline():
             if choice.slot not in self.assembly.saved:
@@ -44,7 +44,7 @@ class Preparation:
         for split in ("dev", "test"):
             held_out = [d for corpus in self.data.held_out(split).values() for d in corpus]
             report_inexpressible(split, held_out, self.network.decoder)
-        return pipeline, self.network, self._examples(pipeline)
+        return pipeline, self.network, self._epochs(pipeline)
 
     def _sentences_after(self, steps: Sequence[Step]) -> Sequence[Sentence]:
         if not steps:
@@ -66,7 +66,7 @@ class Preparation:
             load_weights(self.network, self.origin.path, decoder="decoder" in self.assembly.saved)
         return self.network.to(self.device)
 
-    def _examples(self, pipeline: Pipeline) -> list[Example]:
+    def _epochs(self, pipeline: Pipeline) -> Epochs:
         options, network = self.spec.training, self.network
         parser = next((step.parser for step in pipeline.of_type(Parsing)), None)
         copies = swapped_copies(self.sentences, options.swap_mentions, options.seed)
@@ -74,7 +74,5 @@ class Preparation:
         sentences = [stretch for sentence in sentences for stretch in stretches.cut(sentence)]
         if unannotated := set(self.assembly.labels) - set(self.data.labels):
             sentences = with_own_mentions(sentences, network, unannotated)
-        return [
-            network.prepare(replace(sentence, spans=network.decoder.expressible(sentence.spans)))
-            for sentence in sentences
-        ]
+        (segmenting,) = pipeline.of_type(Segmenting)
+        return Epochs(sentences, network, segmenting.segmenter, parser, options)

@@ -8,6 +8,7 @@ from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.errors import NerloomError, log, plural
 from nerloom.training.data import TrainingData
+from nerloom.training.leaks import HeldOut
 
 
 def ready_split_sentences(data: TrainingData) -> list[Sentence]:
@@ -23,38 +24,41 @@ def training_sentences(
 
     With `aware`, each sentence says which of the labels its corpus does not annotate.
     """
-    sentences: list[Sentence] = []
+    documents: list[tuple[str, list[Sentence]]] = []
     for name in data.corpora:
         # A corpus with no mentions at all can only be meant as examples of their absence.
         own = data.labels_of(name)
         unannotated = frozenset(labels) - own if aware and own and data.train_of(name) else ()
         if unannotated and report:
             log.info(f"{name} teaches nothing about {', '.join(sorted(unannotated))}")
-        sentences += _with_spans(data.train_of(name), unannotated)
+        documents += [(d.id, list(_with_spans(d, name, unannotated))) for d in data.train_of(name)]
     if sum(bool(data.train_of(name)) for name in data.corpora) > 1:
-        kept = _without_held_out(sentences, data)
-        if report and (dropped := len(sentences) - len(kept)):
-            log.warning(f"left out {plural(dropped, 'training sentence')} found in dev or test.")
-        sentences = kept
+        sentences = _without_held_out(documents, data, report=report)
+    else:
+        sentences = [sentence for _, own_sentences in documents for sentence in own_sentences]
     if not any(sentence.spans for sentence in sentences):
         raise NerloomError("no training mention falls on whole words. See `nerloom inspect`.")
     return sentences
 
 
-def _with_spans(documents: Sequence[Document], unannotated: Collection[str]) -> Iterator[Sentence]:
-    for document in documents:
-        alignment = align(document, document.words or ())
-        for sentence, spans in zip(sentences_of(document), alignment.spans, strict=True):
-            yield replace(sentence, spans=sorted(spans), unannotated=unannotated)
+def _with_spans(
+    document: Document, corpus: str, unannotated: Collection[str]
+) -> Iterator[Sentence]:
+    alignment = align(document, document.words or ())
+    for sentence, spans in zip(sentences_of(document), alignment.spans, strict=True):
+        yield replace(sentence, spans=sorted(spans), unannotated=unannotated, corpus=corpus)
 
 
-def _without_held_out(sentences: list[Sentence], data: TrainingData) -> list[Sentence]:
-    """Corpora share abstracts, so merging could train on another's test. Spacing is ignored."""
-    held_out = {
-        "".join(sentence.words)
-        for split in ("dev", "test")
-        for documents in data.held_out(split).values()
-        for document in documents
-        for sentence in sentences_of(document)
-    }
-    return [sentence for sentence in sentences if "".join(sentence.words) not in held_out]
+def _without_held_out(
+    documents: Sequence[tuple[str, list[Sentence]]], data: TrainingData, *, report: bool
+) -> list[Sentence]:
+    splits = [*data.held_out("dev").values(), *data.held_out("test").values()]
+    held_out = HeldOut(document for split in splits for document in split)
+    others = [own for id, own in documents if not held_out.has_document(id, own)]
+    kept = [sentence for own in others for sentence in own if not held_out.has_sentence(sentence)]
+    if report and (dropped := sum(len(own) for _, own in documents) - len(kept)):
+        log.warning(
+            f"left out {plural(dropped, 'training sentence')} found in dev or test, "
+            f"with {plural(len(documents) - len(others), 'whole document')}."
+        )
+    return kept

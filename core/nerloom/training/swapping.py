@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,23 +12,31 @@ Names = Mapping[str, Sequence[Sequence[str]]]
 
 
 def swapped_copies(sentences: Sequence[Sentence], copies: int, seed: int) -> list[Sentence]:
-    """Each distinct name is as likely as any other, so the rare ones gain most."""
+    names, chance = distinct_mentions(sentences), random.Random(seed)
+    flat = list(filter(has_flat_mentions, sentences))
+    return [swapped(s, lambda label: chance.choice(names[label])) for s in flat * copies]
+
+
+def distinct_mentions(sentences: Iterable[Sentence]) -> Names:
+    """Drawn from these, each name is as likely as any other, so the rare ones gain most."""
     distinct: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
     for sentence in sentences:
         for span in sentence.spans:
             distinct[span.label][tuple(sentence.words[span.start : span.end])] = None
-    names = {label: list(found) for label, found in distinct.items()}
-    flat = [s for s in sentences if s.spans and all(a.end <= b.start for a, b in pairwise(s.spans))]
-    chance = random.Random(seed)
-    return [_swapped(sentence, names, chance) for sentence in flat * copies]
+    return {label: list(found) for label, found in distinct.items()}
 
 
-def _swapped(sentence: Sentence, names: Names, chance: random.Random) -> Sentence:
+def has_flat_mentions(sentence: Sentence) -> bool:
+    """Only such a sentence can have its words changed."""
+    return bool(sentence.spans) and all(a.end <= b.start for a, b in pairwise(sentence.spans))
+
+
+def swapped(sentence: Sentence, name_for: Callable[[str], Sequence[str]]) -> Sentence:
     words: list[str] = []
     spans, done = [], 0
     for start, end, label, _ in sentence.spans:
         words += sentence.words[done:start]
-        name = chance.choice(names[label])
+        name = name_for(label)
         spans.append(Span(len(words), len(words) + len(name), label))
         words += name
         done = end

@@ -1,5 +1,6 @@
 """One training run, from assembling the model to scoring it on test."""
 
+from functools import partial
 from typing import Any
 
 from nerloom.errors import log, plural
@@ -70,7 +71,8 @@ class Trainer:
         observers = self.registry.observers([choice.build() for choice in spec.of_kind("logger")])
         preparation = Preparation(spec, self.data, self.assembly, self.origin, accelerator.device)
         with accelerator.main_process_first():  # the others then find downloads and parses cached
-            pipeline, network, examples = preparation.run()
+            pipeline, network, epochs = preparation.run()
+            examples = epochs.examples(1)
         self.data = preparation.data
         weights = sum(weight.numel() for weight in network.parameters() if weight.requires_grad)
         log.info(
@@ -95,7 +97,8 @@ class Trainer:
             return self._finish(pipeline, progress)
 
         observed = observers if accelerator.is_main_process else None
-        loop = Loop(learner, self.workspace, observed, lambda: self._score_dev(pipeline), keep)
+        score_dev = partial(self._score_dev, pipeline)
+        loop = Loop(learner, epochs.examples, self.workspace, observed, score_dev, keep)
         return loop.run(spec.as_dict(), finish)
 
     def _trials(self, split: str, pipeline: Pipeline) -> dict[str, Trial]:

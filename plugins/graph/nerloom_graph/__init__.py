@@ -73,6 +73,20 @@ class BiLSTMOptions(Options):
     """On its input."""
 
 
+class CorpusOptions(Options):
+    """Tells the network which corpus a sentence is from, for corpora whose conventions differ.
+
+    Put it before a mixer such as `bilstm`.
+    """
+
+    answer_as: str | None = None
+    """The corpus whose conventions new text is tagged by. Unset, it is the first."""
+    width: PositiveInt = 8
+    """The values that it appends."""
+    dropout: float = Field(0.3, ge=0, lt=1)
+    """The share of the sentences whose corpus training hides."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     """In a mixer's folder, `network` is its half on torch, and `portable` its half without."""
@@ -94,3 +108,10 @@ def nerloom_components() -> Iterator[Component]:
     )
     yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)
     yield Component("mixer", "bilstm", "nerloom_graph.bilstm:BiLSTM", BiLSTMOptions)
+    yield Component(
+        "mixer",
+        "corpus",
+        "nerloom_graph.corpus.network:Corpus",
+        CorpusOptions,
+        portable="nerloom_graph.corpus.portable:CorpusNumbers",
+    )

@@ -1,0 +1,99 @@
+"""What each epoch learns from. It follows from the seed and the epoch alone, and keeps its size."""
+
+import heapq
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from nerloom.contracts.parts import Parser, Segmenter
+from nerloom.documents.sentence import Sentence
+from nerloom.errors import NerloomError
+from nerloom.model.parsing import with_parses
+from nerloom.model.runner import Example, Runner
+from nerloom.specs.training import TrainingOptions
+from nerloom.training.augmenting import Augmenter
+from nerloom.training.swapping import Names, distinct_mentions, has_flat_mentions
+
+# In part of a pass, a sentence with mentions is so many times as likely to be drawn as one without.
+MENTIONS_WEIGHT = 10
+
+
+@dataclass
+class Epochs:
+    sentences: Sequence[Sentence]
+    network: Runner
+    segmenter: Segmenter
+    parser: Parser | None
+    options: TrainingOptions
+    prepared: dict[int, Example] = field(default_factory=dict)
+    """Those of the sentences that have been drawn so far."""
+
+    def examples(self, epoch: int) -> list[Example]:
+        chance = random.Random(f"{self.options.seed} {epoch} examples")
+        drawn = self._drawn(chance)
+        for number in drawn:
+            if number not in self.prepared:
+                self.prepared[number] = self._example(self.sentences[number])
+        copies = self._copies([self.sentences[number] for number in drawn], chance)
+        return [*(self.prepared[number] for number in drawn), *map(self._example, copies)]
+
+    def _drawn(self, chance: random.Random) -> list[int]:
+        """The numbers of the epoch's sentences, in order."""
+
+        def luck(number: int) -> float:
+            weight = MENTIONS_WEIGHT if self.sentences[number].spans else 1
+            return chance.expovariate(weight)
+
+        corpora: dict[str, list[int]] = {}
+        for number, sentence in enumerate(self.sentences):
+            corpora.setdefault(sentence.corpus, []).append(number)
+        drawn = []
+        for corpus, numbers in corpora.items():
+            size = round(self.options.passes.get(corpus, 1) * len(numbers))
+            whole, rest = divmod(size, len(numbers))
+            drawn += numbers * whole + heapq.nsmallest(rest, numbers, key=luck)
+        if not drawn:
+            raise NerloomError("training.passes leaves no sentence to train on.")
+        return sorted(drawn)
+
+    def _copies(self, sentences: Sequence[Sentence], chance: random.Random) -> Sequence[Sentence]:
+        if not any(self.options.augment.values()):
+            return []
+        originals = list(filter(has_flat_mentions, sentences))
+        if not originals:
+            raise NerloomError("training.augment needs sentences whose mentions do not overlap.")
+        augmenter = Augmenter(self._mentions, self._terms, self._words_of, chance)
+        copies = []
+        for kind, share in sorted(self.options.augment.items()):
+            whole, rest = divmod(round(share * len(sentences)), len(originals))
+            chosen = originals * whole + chance.sample(originals, rest)
+            copies += [augmenter.copy(sentence, kind) for sentence in chosen]
+        return with_parses(copies, self.parser, cache=True)
+
+    @cached_property
+    def _mentions(self) -> Names:
+        return distinct_mentions(self.sentences)
+
+    @cached_property
+    def _terms(self) -> dict[str, list[str]]:
+        if not self.options.augment.get("terms"):
+            return {}
+        known = [stage.known_names() for stage in self.network.stages]
+        terms = {
+            label: [name for names in known for name in names.get(label, ())]
+            for label in self._mentions
+        }
+        if not any(terms.values()):
+            raise NerloomError(
+                f"training.augment.terms: the model knows no names for {', '.join(sorted(terms))}. "
+                "Add the `terms` mixer, with `sources` for these labels, or set the share to 0."
+            )
+        return terms
+
+    def _words_of(self, name: str) -> list[str]:
+        return [name[start:end] for words in self.segmenter.segment(name) for start, end in words]
+
+    def _example(self, sentence: Sentence) -> Example:
+        spans = self.network.stages[-1].expressible(sentence.spans)
+        return self.network.prepare(replace(sentence, spans=spans))
