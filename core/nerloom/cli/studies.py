@@ -32,6 +32,7 @@ def compare(
     device: o.Device = "auto",
 ) -> None:
     """Train specs x corpora x seeds, and report which is better."""
+    from nerloom.parallel.pool import Pool
     from nerloom.studies.grid import read_grid
 
     reader = nerloom.Reader()
@@ -39,23 +40,18 @@ def compare(
     for cell in grid.left_out:
         log.warning("left out {spec} on {data}: {reason}".format_map(cell))
     if dry_run:
-        seeds = grid.study.seeds
-        print_table(
-            [[c.name, f"on {c.data.title}", f"seed {s}"] for c in grid.cells for s in seeds]
-        )
+        cells, seeds = [cell for cell in grid.cells if cell.selected], grid.study.seeds
+        print_table([[c.name, f"on {c.data.title}", f"seed {s}"] for c in cells for s in seeds])
         return
     if out is None:
         raise NerloomError("give --out DIR for the runs and the reports, or --dry-run.")
-    if scheduler and jobs > 1:
-        raise NerloomError("give either --jobs or --scheduler, not both.")
+    pool = Pool(jobs, scheduler, device)
 
-    from nerloom.studies import compare, tables
-    from nerloom.studies.launch import Launcher
+    from nerloom.studies import compare, tables  # matplotlib and SciPy
 
-    launcher = Launcher(device, keep_models)
-    results = compare.compare(
-        grid, out, launcher, reader, jobs=jobs, scheduler=scheduler, limit=limit
-    )
+    results = compare.compare(grid, out, pool, reader, limit=limit, keep_models=keep_models)
+    for note in tables.unlearned(results):
+        log.warning(note)
     for number, board in enumerate(results["boards"]):
         print(visible(tables.title(board)))
         print_table([row[:5] for row in tables.scores(board)], numeric=True)

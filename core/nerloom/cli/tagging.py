@@ -1,11 +1,10 @@
 """The commands that tag, and that make a model faster at it."""
 
 import sys
-import time
-from collections.abc import Sequence
+from dataclasses import fields
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -13,10 +12,7 @@ import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import with_progress
 from nerloom.display.terminal import highlight, visible
-from nerloom.errors import NerloomError, log, plural
-
-if TYPE_CHECKING:
-    from nerloom.deployment.bulk import Job, Task
+from nerloom.errors import NerloomError
 
 
 def tag(
@@ -47,7 +43,9 @@ def tag(
     """Find entities in text."""
     from nerloom.data.reading import read_inputs
     from nerloom.data.writing import Writer
-    from nerloom.deployment.bulk import Job, noting_mentions
+    from nerloom.deployment.bulk import BulkJob, noting_mentions
+    from nerloom.model.folder import find
+    from nerloom.parallel.pool import Pool
 
     if not files and not text:
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
@@ -56,10 +54,16 @@ def tag(
     if jobs or scheduler:
         if text or out == "-" or not files or "-" in files:
             raise NerloomError("--jobs and --scheduler take files, and a folder for them with -o.")
-        if jobs and scheduler:
-            raise NerloomError("give either --jobs or --scheduler, not both.")
-        job = Job.of(model, settings or (), min_score, device, reader, to or "jsonl", written)
-        return _in_bulk(job, job.plan(files, Path(out), overwrite), jobs or 1, scheduler)
+        job = BulkJob(
+            model=find(model).resolve(),
+            overrides=settings or (),
+            min_score=min_score,
+            reading={f.name: getattr(reader, f.name) for f in fields(reader) if f.repr},
+            format=to or "jsonl",
+            options=written,
+            device=device,
+        )
+        return job.run(files, Path(out), overwrite, Pool(jobs or 1, scheduler, device))
     documents = noting_mentions(read_inputs(files or (), out, reader))
     name = to or ("jsonl" if out == "-" else None)
     writer = Writer(out, name, written, overwrite, reader.registry)
@@ -76,26 +80,6 @@ def tag(
             print(f"{visible(document.id)}: " * bool(files) + highlight(document))
     else:
         writer.write(tagged)
-
-
-def _in_bulk(job: "Job", tasks: Sequence["Task"], jobs: int, scheduler: str | None) -> None:
-    from nerloom.deployment.workers import locally, on_cluster
-
-    if not tasks:
-        return
-    outcomes = on_cluster(job, tasks, scheduler) if scheduler else locally(job, tasks, jobs)
-    failed, shown = 0, time.monotonic()
-    for count, (task, warnings, error) in enumerate(outcomes, 1):
-        for warning in warnings:
-            log.warning(f"{task.source}: {warning}")
-        if error:
-            failed += 1
-            log.error(error if str(task.source) in error else f"{task.source}: {error}")
-        if count == len(tasks) or time.monotonic() - shown > 10:
-            shown = time.monotonic()
-            log.info(f"tagged {count - failed:,} of {plural(len(tasks), 'file')}")
-    if failed:
-        raise NerloomError(f"{plural(failed, 'file')} failed. The same command tries again.")
 
 
 def export(

@@ -1,146 +1,96 @@
 """Tags many files, each to an output of its own. An output is whole or absent, so a job resumes."""
 
-import json
 import logging
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any
 
+from nerloom.contracts.component import Options
 from nerloom.data.reading import Reader
 from nerloom.data.writing import Writer, writable_format
+from nerloom.deployment.ledger import LAYOUT, Ledger, Task
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import folder
 from nerloom.model.loading import check_min_score, load
 from nerloom.model.model import Model
-from nerloom.storage import PARTIAL, atomic, remove
+from nerloom.output_folder import OutputFolder
+from nerloom.parallel.pool import Pool
+from nerloom.parallel.worker import Failure
+from nerloom.specs.fingerprint import Fingerprint, content_hash, digest, fingerprint
+from nerloom.specs.spec import Choice
 
-RECORD = ".nerloom-job.json"
+SECONDS_BETWEEN_LINES = 10
 
 _models: dict[str, Model] = {}
-"""The last model that this worker loaded, by its job."""
-
-
-class Task(NamedTuple):
-    source: Path
-    target: Path
-
-
-class Outcome(NamedTuple):
-    task: Task
-    warnings: Sequence[str] = ()
-    error: str | None = None
+"""The last model that this process loaded, by its job."""
+# A dask worker's threads would each load the model, and then share a parser that cannot be shared.
+_one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class BulkJob:
     model: Path
-    checksum: str
     overrides: Sequence[str]
     min_score: float
     reading: Mapping[str, Any]
     """The fields of a `Reader`."""
     format: str
     options: Mapping[str, Any]
+    key: str = ""
+    """Tells a worker whether the model that it holds is this job's."""
     device: str
 
-    @classmethod
-    def of(
-        cls,
-        model: str,
-        overrides: Sequence[str],
-        min_score: float,
-        device: str,
-        reader: Reader,
-        format: str,
-        options: Mapping[str, Any],
-    ) -> Self:
-        """Faults that every file would meet show here, once."""
-        path = folder.find(model).resolve()
-        check_min_score(min_score)
-        folder.respecify(path, folder.read_manifest(path), overrides, reader.registry)
-        writable_format(format, options, reader.registry)
-        return cls(
-            model=path,
-            checksum=folder.checksum(path),
-            overrides=overrides,
-            min_score=min_score,
-            reading={f.name: getattr(reader, f.name) for f in fields(reader) if f.repr},
-            format=format,
-            options=options,
-            device=device,
-        )
-
-    def identity(self) -> str:
-        """All that bears on the outputs. Skipping invalid records alters no finished file."""
-        settings = asdict(self) | {"reading": {**self.reading, "skip_invalid": None}}
-        del settings["model"], settings["device"]
-        return json.dumps(settings, sort_keys=True, default=str)
-
-    def plan(self, inputs: Sequence[str], out: Path, overwrite: bool) -> list[Task]:
-        """Claim the folder, and list the files that are yet to be tagged, the largest first."""
+    def run(self, inputs: Sequence[str], out: Path, overwrite: bool, pool: Pool) -> None:
         reader = Reader(**self.reading)
-        ending = "".join(reader.registry.find("format", self.format).load().suffixes[:1])
+        check_min_score(self.min_score)
+        ending = "".join(writable_format(self.format, self.options, reader.registry).suffixes[:1])
+        settings = self._fingerprint(reader)
         tasks = list(_tasks(inputs, reader, out.resolve(), ending))
-        self._claim(out, tasks, overwrite)
-        left = [task for task in tasks if not _is_done(task)]
-        if len(left) < len(tasks):
-            log.info(f"{len(tasks) - len(left):,} of {plural(len(tasks), 'file')} tagged already")
-        if changed := [task for task in left if task.target.exists()]:
-            log.warning(f"{plural(len(changed), 'input')} changed since, and will be tagged again.")
-        return sorted(left, key=lambda task: -task.source.stat().st_size)
+        with OutputFolder(out, LAYOUT).claimed():
+            left = Ledger(out.resolve(), settings, reader).begin(tasks, overwrite)
+            left.sort(key=lambda task: -task.source.stat().st_size)
+            job = replace(self, key=digest([settings, self.device]))
+            _report(pool.run(job.tag, left), len(left))
 
-    def perform(self, task: Task) -> Outcome:
-        """Runs in a worker, whose warnings would otherwise go unseen."""
-        warnings = _Warnings()
-        log.addHandler(warnings)
-        try:
-            self._tag(task)
-        except (NerloomError, OSError) as error:
-            return Outcome(task, warnings.lines, str(error))
-        finally:
-            log.removeHandler(warnings)
-        return Outcome(task, warnings.lines)
+    def tag(self, task: Task) -> list[str]:
+        """Runs in a worker, and returns the warnings that would otherwise go unseen."""
+        with _one_at_a_time:
+            reader, warnings = Reader(**self.reading), _Warnings()
+            log.addHandler(warnings)
+            try:
+                writer = Writer(task.target, self.format, self.options, True, reader.registry)
+                writer.write(self._loaded(reader).stream(noting_mentions(reader.read(task.source))))
+            finally:
+                log.removeHandler(warnings)
+            return warnings.lines
 
-    def _tag(self, task: Task) -> None:
-        reader, key = Reader(**self.reading), f"{self.identity()} {self.device}"
-        if (model := _models.get(key)) is None:
+    def _loaded(self, reader: Reader) -> Model:
+        if self.key not in _models:
             _models.clear()
-            model = _models[key] = load(
+            _models[self.key] = load(
                 self.model,
                 device=self.device,
                 overrides=self.overrides,
                 min_score=self.min_score,
                 registry=reader.registry,
             )
-        remove(task.target)
-        writer = Writer(task.target, self.format, self.options, True, reader.registry)
-        documents = noting_mentions(reader.read(task.source))
-        writer.write(model.stream(documents))
+        return _models[self.key]
 
-    def _claim(self, out: Path, tasks: Sequence[Task], overwrite: bool) -> None:
-        record = out / RECORD
-        if not record.is_file():
-            if out.is_file() or any(not p.name.endswith(PARTIAL) for p in out.glob("*")):
-                raise NerloomError(f"{out}: this is in use. Name a new or empty folder with -o.")
-        elif overwrite:
-            for task in tasks:
-                remove(task.target)
-            if self._differs(record) and any(out.rglob("[!.]*.*")):
-                log.warning(f"{out} also holds other files' outputs, made with other settings.")
-        elif self._differs(record):
-            raise NerloomError(
-                f"{out}: begun with another model or other settings. Start anew with --overwrite."
-            )
-        for draft in list(out.rglob(f".*{PARTIAL}")):
-            remove(draft)
-        with atomic(record) as draft:
-            draft.write_text(self.identity(), "utf-8")
-
-    def _differs(self, record: Path) -> bool:
-        return record.read_text("utf-8") != self.identity()
+    def _fingerprint(self, reader: Reader) -> Fingerprint:
+        manifest, registry = folder.read_manifest(self.model), reader.registry
+        spec = folder.respecify(self.model, manifest, self.overrides, registry)[0]
+        formats = [Choice("", e, Options()) for e in registry.entries("format")]
+        # Skipping invalid records alters no finished file.
+        settings = asdict(self) | {"reading": {**self.reading, "skip_invalid": None}}
+        del settings["device"], settings["key"]
+        settings["checksum"] = folder.checksum(self.model)
+        settings["model"] = content_hash(self.model / name for name in folder.MODEL_FILES)
+        saved = [choice.slot for choice in spec.stages()]
+        return fingerprint([*spec.pipeline(), *formats], saved, **settings)
 
 
 def noting_mentions(documents: Iterator[Document]) -> Iterator[Document]:
@@ -170,16 +120,27 @@ def _tasks(inputs: Sequence[str], reader: Reader, out: Path, ending: str) -> Ite
             yield Task(file.absolute(), target)
 
 
-def _is_done(task: Task) -> bool:
-    return task.target.exists() and task.target.stat().st_mtime >= task.source.stat().st_mtime
+def _report(results: Iterator[tuple[Task, list[str] | Failure]], total: int) -> None:
+    failed, shown = 0, time.monotonic()
+    for count, (task, result) in enumerate(results, 1):
+        if isinstance(result, Failure):
+            failed += 1
+            named = str(task.source) in result.reason
+            log.error(result.reason if named else f"{task.source}: {result.reason}")
+        else:
+            for warning in result:
+                log.warning(f"{task.source}: {warning}")
+        if count == total or time.monotonic() - shown > SECONDS_BETWEEN_LINES:
+            shown = time.monotonic()
+            log.info(f"tagged {count - failed:,} of {plural(total, 'file')}")
+    if failed:
+        raise NerloomError(f"{plural(failed, 'file')} failed. The same command tries again.")
 
 
 class _Warnings(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.lines: list[str] = []
-        self.thread = threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self.thread:
-            self.lines.append(record.getMessage())
+        self.lines.append(record.getMessage())

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,19 @@ from nerloom.specs.spec import Choice
 Fingerprint = dict[str, Any]
 
 
-def fingerprint(choices: Iterable[Choice], **settings: Any) -> Fingerprint:
+def fingerprint(
+    choices: Iterable[Choice], saved: Collection[str] = (), **settings: Any
+) -> Fingerprint:
     """The settings, with the components' plugin versions and the files that their options name.
 
-    nerloom's own version is left out, so that an upgrade alone redoes nothing.
+    nerloom's own version is left out, so that an upgrade alone redoes nothing. So are the files
+    of the slots that are `saved` in a model, which no longer reads them.
     """
     plugins, files = {}, {}
     for choice in choices:
         if choice.entry.distribution not in (None, "nerloom"):
             plugins[choice.entry.origin] = version(choice.entry.origin)
-        for path in choice.options.named_files():
+        for path in () if choice.slot in saved else choice.options.named_files():
             files[str(path)] = content_hash([path])
     return json.loads(json.dumps(settings | {"plugins": plugins, "files": files}, default=str))
 

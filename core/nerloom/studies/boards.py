@@ -1,20 +1,22 @@
 """Sorts every output onto a board. Systems share one only if their protocol is the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
 from nerloom.data.reading import Reader
 from nerloom.documents.document import Document
-from nerloom.documents.labels import labels_in, name_untyped, relabel
+from nerloom.documents.entity import UNTYPED
+from nerloom.documents.labels import labels_in, relabel
 from nerloom.errors import log
+from nerloom.evaluation.label_rule import LabelRule
 from nerloom.evaluation.pairing import pair
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import default_segmenter
 from nerloom.studies.grid import Grid
 from nerloom.studies.measures import Gold, Output, names_in, output_of
-from nerloom.studies.runs import Run
+from nerloom.studies.runs import PlannedRun
 
 COSTS = ("parameters", "training_seconds", "words_per_second", "peak_memory")
 
@@ -50,13 +52,14 @@ class Board:
 
 class Boards:
     def __init__(
-        self, grid: Grid, planned: Sequence[Run], reader: Reader, limit: int | None
+        self, grid: Grid, planned: Sequence[PlannedRun], reader: Reader, limit: int | None
     ) -> None:
         """Reads other tools' predictions at once, so that a fault shows before anything trains."""
         self.grid, self.limit = grid, limit
         self.segmenter = default_segmenter(reader.registry).build()
         self.boards: dict[tuple[str, str, bool], Board] = {}
         self.records: list[dict[str, Any]] = []
+        self.left_out = list(grid.left_out)
         self.specs: dict[str, dict[str, Any]] = {}
         for row in grid.study.predictions:
             run = next((run for run in planned if row.corpus in run.data.corpora), None)
@@ -64,21 +67,16 @@ class Boards:
                 log.warning(f"the predictions {row.name!r} are for data that is not run whole.")
                 continue
             board = self._board(run, row.corpus, row.trained_on_dev)
-            gold = board.gold.documents
             for file in row.files:
-                found = [
-                    relabel(d, run.cell.spec.labels) for d in reader.read(grid.path.parent / file)
-                ]
-                output = output_of(pair(gold, name_untyped(found, labels_in(gold))))
-                board.add(
-                    row.name, None, output, board.gold.measure(output, names_in(board.training))
-                )
+                output = _counted(reader.read(grid.path.parent / file), board, run)
+                measures = board.gold.measure(output, names_in(board.training))
+                board.add(row.name, None, output, measures)
 
     @property
     def scored(self) -> list[Board]:
         return [board for board in self.boards.values() if board.systems]
 
-    def add(self, run: Run, failure: str | None) -> None:
+    def add(self, run: PlannedRun, failure: str | None) -> None:
         cell, result = run.cell, run.result()
         self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.decisive_settings()
         # One corpus may be scored after training on several sets of data.
@@ -107,7 +105,7 @@ class Boards:
                 name, levels["data"] = f"{name}, data={cell.data.title}", cell.data.title
             board.add(name, levels, output, record)
 
-    def _board(self, run: Run, corpus: str, on_dev: bool) -> Board:
+    def _board(self, run: PlannedRun, corpus: str, on_dev: bool) -> Board:
         splits, split = run.data.corpora[corpus], self.grid.study.split
         key = (corpus, data_hash(splits[split]), on_dev)
         protocol = {
@@ -117,6 +115,17 @@ class Boards:
             "trained_on_dev": on_dev,
             "labels": sorted(labels_in(splits[split])),
         }
-        training = splits["train"] + splits["dev"] * on_dev
+        training = splits["train"] + splits["dev"] if on_dev else splits["train"]
         board = Board(corpus, protocol, Gold(splits[split], self.segmenter), training)
         return self.boards.setdefault(key, board)
+
+
+def _counted(predicted: Iterable[Document], board: Board, run: PlannedRun) -> Output:
+    """Another tool's mentions, as `score` would count them, under the board's labels."""
+    given, annotated = board.gold.documents, run.data.labels_of(board.corpus)
+    found = LabelRule(known=annotated, saved=run.cell.spec.labels).renamed(predicted)
+    gold = LabelRule(known=labels_in(found)).gold(given, annotated)
+    counted = gold.counted(pair(given, found))
+    if labels_in(gold.documents) != labels_in(given):
+        counted = [relabel(document, {"*": UNTYPED}) for document in counted]
+    return output_of(counted)

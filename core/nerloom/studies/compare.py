@@ -1,67 +1,88 @@
 """A study from start to end: plan, run what is missing, compare, report."""
 
+import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log, plural
+from nerloom.output_folder import Layout, OutputFolder
+from nerloom.parallel.pool import Pool
+from nerloom.parallel.worker import Failure
+from nerloom.storage import peek_json
 from nerloom.studies import runs
+from nerloom.studies.boards import Boards
 from nerloom.studies.grid import Grid
-from nerloom.studies.launch import Launcher
+from nerloom.studies.reports import REPORTS, RESULTS, write_reports
+from nerloom.studies.runs import PlannedRun
+
+
+def _is_study(path: Path) -> bool:
+    return "boards" in peek_json(path / RESULTS) or any(
+        "corpora" in peek_json(task) for task in path.glob(f"{runs.RUNS}/*/{runs.TASK}")
+    )
+
+
+LAYOUT = Layout(_is_study, REPORTS, reserved=(runs.RUNS, *REPORTS))
 
 
 def compare(
-    grid: Grid,
-    out: Path,
-    launcher: Launcher,
-    reader: Reader,
-    *,
-    jobs: int,
-    scheduler: str | None,
-    limit: int | None,
+    grid: Grid, out: Path, pool: Pool, reader: Reader, *, limit: int | None, keep_models: bool
 ) -> dict[str, Any]:
     """Returns the contents of `results.json`."""
-    if out.is_file() or (_would_replace(out) and not (out / runs.RUNS).is_dir()):
-        raise NerloomError(f"{out}: this holds files that are not a study's. Choose another --out.")
-    planned = list(runs.plan(grid, out, limit, reader))
+    with OutputFolder(out, LAYOUT).claimed() as output:
+        # The cells that --only passes over stay in the reports, if they were there.
+        reported = {(r["spec"], r["data"]) for r in peek_json(out / RESULTS).get("runs", ())}
+        cells = [c for c in grid.cells if c.selected or (c.name, c.data.title) in reported]
+        planned = list(runs.plan(grid, cells, out, limit, reader))
+        boards = Boards(grid, planned, reader, limit)
+        failures = _run_missing([run for run in planned if run.cell.selected], pool, keep_models)
+        for run in planned:
+            if run.cell.selected or run.result():
+                boards.add(run, failures.get(run.folder))
+            else:
+                reason = f"seed {run.seed} has no run with the present settings."
+                where = {"spec": run.cell.name, "data": run.cell.data.title}
+                boards.left_out.append(where | {"reason": reason})
+        with output.replacing() as draft:
+            return write_reports(boards, draft)
 
-    from nerloom.studies.boards import Boards
-    from nerloom.studies.reports import write_reports
 
-    boards = Boards(grid, planned, reader, limit)
-    failures = _run_missing(planned, launcher, jobs, scheduler)
-    for run in planned:
-        boards.add(run, failures.get(run.folder))
-    return write_reports(boards, out)
-
-
-def _would_replace(out: Path) -> bool:
-    return any(out.glob("report.*")) or any(out.glob("results.*"))
-
-
-def _run_missing(
-    planned: Sequence[runs.Run], launcher: Launcher, jobs: int, scheduler: str | None
-) -> dict[Path, str]:
+def _run_missing(planned: Sequence[PlannedRun], pool: Pool, keep_models: bool) -> dict[Path, str]:
     missing = {run.folder: run for run in planned if run.result() is None}
     log.info(f"{plural(len(planned), 'run')}, of which {len(missing):,} to do")
-    if not missing:
-        return {}
-    if launcher.device != "auto" and not scheduler:
-        from nerloom.model.devices import choose_device
+    if changed := sorted({change for run in missing.values() for change in run.changes()}):
+        log.warning(f"some runs are redone, since these have changed: {', '.join(changed)}.")
+    if missing and pool.device not in ("auto", "cpu") and not pool.scheduler:
+        from nerloom.model.devices import choose_device  # torch
 
-        choose_device(launcher.device)
-    for folder, run in missing.items():
-        runs.write_json(folder / runs.TASK, run.task)
-    folders, failures = list(missing), {}
-    outcomes = (
-        launcher.on_cluster(folders, scheduler) if scheduler else launcher.locally(folders, jobs)
-    )
-    for count, (folder, failure) in enumerate(outcomes, 1):
-        state = f"[{count}/{len(folders)}] {missing[folder].name}"
-        if failure is None:
-            log.info(state)
+        choose_device(pool.device)
+    for run in missing.values():
+        run.begin()
+    work = partial(_work, working_folder=Path.cwd(), device=pool.device, keep_model=keep_models)
+    failures = {}
+    for count, (folder, outcome) in enumerate(pool.run(work, list(missing), isolated=True), 1):
+        state = f"[{count}/{len(missing)}] {missing[folder].name}"
+        if changed := missing[folder].changes():
+            outcome = Failure(f"it ran with other {', '.join(changed)} than the study has.")
+        if isinstance(outcome, Failure):
+            failures[folder] = " ".join(outcome.reason.split())
+            log.warning(f"{state} failed: {failures[folder]} See {folder / runs.LOG}")
         else:
-            failures[folder] = failure
-            log.warning(f"{state} failed: {failure} See {folder / runs.LOG}")
+            log.info(state)
     return failures
+
+
+def _work(folder: Path, *, working_folder: Path, device: str, keep_model: bool) -> None:
+    if not (folder / runs.TASK).exists():
+        raise NerloomError(f"this worker cannot see {folder}. Give --out a shared folder.")
+    os.chdir(working_folder)
+    with (folder / runs.LOG).open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+
+    from nerloom.studies.performing import perform  # torch, which only the workers need
+
+    perform(folder, device, keep_model)

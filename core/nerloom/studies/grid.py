@@ -35,6 +35,8 @@ class Cell:
     levels: Mapping[str, str]
     data: Data
     spec: Spec
+    selected: bool
+    """False if --only passes it over."""
 
     def seeded(self, seed: int) -> Spec:
         return replace(self.spec, training=self.spec.training.model_copy(update={"seed": seed}))
@@ -64,12 +66,11 @@ def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: 
     for count, (data, (base, *varied)) in enumerate(_product(study.data, axes)):
         if count >= MAX_CELLS:
             raise NerloomError(f"{path}: a study may have at most {MAX_CELLS:,} cells.")
-        named = [base] * (len(axes[0]) > 1 or not varied) + varied
+        named = [base, *varied] if len(axes[0]) > 1 or not varied else varied
         name = ", ".join(
             level.label if level is base else f"{level.axis}={level.label}" for level in named
         )
-        if only and only not in f"{name} on {data.title}":
-            continue
+        selected = not only or only in f"{name} on {data.title}"
         draft = Draft.of(base.value, folder=path.parent)
         draft.override(study.set, places.get(("set",), str(path)))
         draft.override(data.set, places[("data",)])
@@ -80,7 +81,8 @@ def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: 
             spec = validate(draft, registry)
             if study.split == "dev" and spec.training.train_on_dev:
                 raise NerloomError("it trains on dev, which is the split to score.")
-            cells.append(Cell(name, {level.axis: level.label for level in named}, data, spec))
+            levels = {level.axis: level.label for level in named}
+            cells.append(Cell(name, levels, data, spec, selected))
         except NerloomError as error:
             reason = " ".join(draft.faults) or str(error)
             left_out.append({"spec": name, "data": data.title, "reason": reason})
@@ -94,9 +96,9 @@ def _product(data: list[Data], axes: list[list[Level]]) -> Iterator[tuple[Data, 
 
 
 def _check(grid: Grid, only: str | None) -> None:
-    if not grid.cells:
+    if not any(cell.selected for cell in grid.cells):
         reasons = dict.fromkeys(cell["reason"] for cell in grid.left_out)
-        trouble = "no cell is valid:" if reasons else f"no cell has {only!r} in its name."
+        trouble = f"no valid cell has {only!r} in its name." if only else "no cell is valid:"
         raise NerloomError("\n  ".join([f"{grid.path}: {trouble}", *reasons]))
     names = [(cell.name, cell.data.title) for cell in grid.cells]
     if len(set(names)) < len(names):
@@ -135,5 +137,5 @@ def _label(value: Any) -> str:
         return "+".join(map(_label, value)) or "none"
     if isinstance(value, dict):
         options = " ".join(f"{key}={_label(v)}" for key, v in value.items() if key != "name")
-        return str(value.get("name", "")) + f"({options})" * bool(options)
+        return str(value.get("name", "")) + (f"({options})" if options else "")
     return value if isinstance(value, str) else json.dumps(value, default=str)

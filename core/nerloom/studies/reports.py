@@ -9,13 +9,15 @@ from pathlib import Path
 
 from nerloom.display.pages import render
 from nerloom.display.terminal import visible
-from nerloom.storage import atomic
+from nerloom.storage import write_json
 from nerloom.studies import charts, tables
 from nerloom.studies.boards import COSTS, Boards
 from nerloom.studies.disagreements import disagreements
 from nerloom.studies.results import SCORES, results
-from nerloom.studies.runs import write_json
 from nerloom.studies.tables import Json, Rows
+
+RESULTS = "results.json"
+REPORTS = (RESULTS, "results.csv", "report.md", "report.tex", "report.html", "report.svg")
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -32,7 +34,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 def write_reports(boards: Boards, out: Path) -> Json:
     found = results(boards)
-    write_json(out / "results.json", found, indent=1)
+    write_json(out / RESULTS, found, indent=1)
     files = {
         "results.csv": _csv(found),
         "report.md": "\n\n".join(_markdown(found)) + "\n",
@@ -41,8 +43,7 @@ def write_reports(boards: Boards, out: Path) -> Json:
         "report.svg": charts.intervals(found["boards"]),
     }
     for name, text in files.items():
-        with atomic(out / name) as draft:
-            draft.write_text(text, "utf-8", "backslashreplace", newline="")
+        (out / name).write_text(text, "utf-8", "backslashreplace", newline="")
     return found
 
 

@@ -26,6 +26,7 @@ def results(boards: Boards) -> Json:
             {
                 "corpus": board.corpus,
                 "protocol": board.protocol,
+                "slice": boards.limit,
                 "documents": len(board.gold.documents),
                 "cells": [_cell(s, estimate({i: 1}, sampled)) for i, s in enumerate(systems)],
                 "effects": list(_effects(board, systems, sampled, families)),
@@ -44,7 +45,7 @@ def results(boards: Boards) -> Json:
         "boards": summaries,
         "comparisons": comparisons,
         "runs": boards.records,
-        "left_out": list(boards.grid.left_out),
+        "left_out": boards.left_out,
         "specs": boards.specs,
     }
 

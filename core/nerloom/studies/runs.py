@@ -1,16 +1,16 @@
 """The runs of a study on disk, each in a folder named by a hash of its spec, data and seed."""
 
-import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nerloom.data.reading import Reader
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, log
+from nerloom.specs.fingerprint import Fingerprint, changes, digest, fingerprint
 from nerloom.specs.spec import Spec
-from nerloom.storage import atomic
+from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies.grid import Cell, Grid
 from nerloom.training.data import TrainingData
 
@@ -23,37 +23,64 @@ MODEL = "model"
 
 
 @dataclass(frozen=True)
-class Run:
+class PlannedRun:
     cell: Cell
     seed: int
     data: TrainingData
     """By the corpus's name in the study, with labels that are not kept apart by corpus."""
     folder: Path
     task: dict[str, Any]
+    fingerprint: Fingerprint
+    """What decides the result beyond the folder's name: plugin versions, and files."""
 
     @property
     def name(self) -> str:
         return f"{self.cell.name} on {self.cell.data.title}, seed {self.seed}"
 
     def result(self) -> dict[str, Any] | None:
+        """None if there is none, or if it is stale."""
+        stored = self._stored()
+        return stored if stored and not self.changes() else None
+
+    def changes(self) -> list[str]:
+        """What has changed since its result was made."""
+        stored = self._stored()
+        return changes(stored["fingerprint"], self.fingerprint) if stored else []
+
+    def begin(self) -> None:
+        """Remove what is stale, and leave the task for a worker."""
+        begun = peek_json(self.folder / TASK).get("fingerprint", {})
+        if self.changes() or changes(begun, self.fingerprint):
+            remove(self.folder / MODEL)
+            remove(self.folder / RESULT)
+        write_json(self.folder / TASK, self.task | {"fingerprint": self.fingerprint})
+
+    def _stored(self) -> dict[str, Any] | None:
         path = self.folder / RESULT
         if not path.exists():
             return None
-        try:
-            result = dict(json.loads(path.read_text("utf-8")))
-        except (TypeError, ValueError):
-            raise NerloomError(f"{path}: damaged. Delete it to repeat that run.") from None
+        if not (result := peek_json(path)):
+            raise NerloomError(f"{path}: damaged. Delete it to repeat that run.")
         if result.get("format_version") != FORMAT_VERSION:
             raise NerloomError(f"{path}: written by a later nerloom. Upgrade nerloom.")
+        if "fingerprint" not in result:  # the first release recorded versions, but no files
+            plugins = {name: result["versions"].get(name) for name in self.fingerprint["plugins"]}
+            result["fingerprint"] = self.fingerprint | {"plugins": plugins}
+            if files := self.fingerprint["files"]:
+                log.warning(f"{self.name}: {', '.join(files)} is taken to be as it was then.")
+                write_json(path, result)
         return result
 
 
-def plan(grid: Grid, out: Path, limit: int | None, reader: Reader) -> Iterator[Run]:
+def plan(
+    grid: Grid, cells: Iterable[Cell], out: Path, limit: int | None, reader: Reader
+) -> Iterator[PlannedRun]:
     """Reads all the data, so that a fault in it shows before anything trains."""
     read: dict[str, tuple[TrainingData, list[dict[str, str]]]] = {}
     split = grid.study.split
+    fingerprints = [(cell, fingerprint(cell.spec.pipeline())) for cell in cells]
     for seed in grid.study.seeds:  # seed by seed, so that a study cut short is still balanced
-        for cell in grid.cells:
+        for cell, made_from in fingerprints:
             spec, corpora = cell.seeded(seed), [grid.locate(name) for name in cell.data.corpora]
             view = json.dumps([corpora, spec.labels, spec.training.train_on_dev])
             if view not in read:
@@ -65,13 +92,9 @@ def plan(grid: Grid, out: Path, limit: int | None, reader: Reader) -> Iterator[R
                 read[view] = data, list(data.hashes().values())
             data, hashes = read[view]
             folder = out.resolve() / RUNS / _key(spec, hashes, split)
-            task = {"spec": spec.as_dict(), "corpora": corpora, "limit": limit, "split": split}
-            yield Run(cell, seed, data, folder, task)
-
-
-def write_json(path: Path, value: Any, indent: int | None = None) -> None:
-    with atomic(path) as draft:
-        draft.write_text(json.dumps(value, indent=indent) + "\n", "utf-8")
+            typed = {"training": spec.training.model_dump(mode="json", exclude_unset=True)}
+            task = {"spec": spec.as_dict() | typed, "corpora": corpora, "limit": limit}
+            yield PlannedRun(cell, seed, data, folder, task | {"split": split}, made_from)
 
 
 def _read(cell: Cell, corpora: list[str], limit: int | None, reader: Reader) -> TrainingData:
@@ -89,5 +112,4 @@ def _key(spec: Spec, hashes: list[dict[str, str]], split: str) -> str:
     training = spec.training.resolved().model_dump(
         exclude_defaults=True, exclude={"checkpoint_minutes"}
     )
-    identity = json.dumps([parts, spec.labels, training, hashes, split], sort_keys=True)
-    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+    return digest([parts, spec.labels, training, hashes, split])[:16]

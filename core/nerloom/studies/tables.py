@@ -1,7 +1,10 @@
 """The tables of a report as rows of text, for every format to share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
+
+from nerloom.scoring.scores import NOTHING_LEARNED
 
 Json = dict[str, Any]
 Rows = list[list[str]]
@@ -24,8 +27,24 @@ def notes(results: Json) -> list[str]:
         "the scored documents. Systems are ranked together only if their protocol is the same.",
         *([trial] if results["slice"] else []),
         *failures,
+        *unlearned(results),
+        *_versions(results),
         *map("Left out: {spec} on {data}: {reason}".format_map, results["left_out"]),
     ]
+
+
+def unlearned(results: Json) -> list[str]:
+    names = {"{spec} on {data}".format_map(run): None for run in results["runs"] if run["f1"] == 0}
+    return [f"F1 is 0 for {name}, so its rank says nothing. {NOTHING_LEARNED}" for name in names]
+
+
+def _versions(results: Json) -> list[str]:
+    used: dict[str, set[str]] = defaultdict(set)
+    for run in results["runs"]:
+        for name, version in run.get("versions", {}).items():
+            used[name].add(version)
+    listed = ", ".join(f"{name} {' and '.join(sorted(used[name]))}" for name in used)
+    return [f"Trained with {listed}."] if used else []
 
 
 def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[str, str, Rows]]:
@@ -59,7 +78,8 @@ def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[
 def title(board: Json) -> str:
     protocol = board["protocol"]
     dev = "trained on train and dev" if protocol["trained_on_dev"] else "not trained on dev"
-    return f"{board['corpus']}, {protocol['split']} split, {dev}"
+    trial = f", a trial on {board['slice']} documents" if board["slice"] else ""
+    return f"{board['corpus']}, {protocol['split']} split, {dev}{trial}"
 
 
 def scores(board: Json) -> Rows:

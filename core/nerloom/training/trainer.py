@@ -59,7 +59,8 @@ class Trainer:
     def _fingerprint(self) -> Fingerprint:
         """All that must be the same for a resumed run to end where an unbroken one would."""
         return fingerprint(
-            [choice for choice in self.spec.pipeline() if choice.slot not in self.assembly.saved],
+            self.spec.pipeline(),
+            self.assembly.saved,
             **self.spec.decisive_settings(),
             data=list(self.hashes.values()),
             init=self.init,

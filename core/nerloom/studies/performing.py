@@ -1,0 +1,75 @@
+"""One run of a study, in a process of its own."""
+
+import logging
+import platform
+import time
+from pathlib import Path
+from typing import Any, cast
+
+import torch
+from filelock import FileLock
+
+from nerloom.data.reading import Reader
+from nerloom.errors import NerloomError, log
+from nerloom.model.model import Model
+from nerloom.model.network import Network
+from nerloom.specs.fingerprint import fingerprint
+from nerloom.specs.spec import load_spec
+from nerloom.storage import peek_json, remove, write_json
+from nerloom.studies import runs
+from nerloom.training.data import TrainingData
+from nerloom.training.trainer import Trainer
+from nerloom.training.workspace import Workspace
+
+
+def perform(folder: Path, device: str, keep_model: bool) -> None:
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
+    # A scheduler may hand a run out again while its first process still lives.
+    with FileLock(folder / ".lock"):
+        try:
+            if not (folder / runs.RESULT).exists():
+                write_json(folder / runs.RESULT, _result(folder, device))
+        except NerloomError as error:
+            log.error(error)
+            remove(folder / runs.MODEL)
+            raise
+        if not keep_model:
+            remove(folder / runs.MODEL)
+
+
+def _result(folder: Path, device: str) -> dict[str, Any]:
+    task, reader = peek_json(folder / runs.TASK), Reader()
+    spec = load_spec(task["spec"], reader.registry)
+    made_from = fingerprint(spec.pipeline())
+    data = TrainingData.read(task["corpora"], {}, spec, reader).first(task["limit"])
+    with Workspace.claimed(folder / runs.MODEL, resume=True, overwrite=False) as workspace:
+        model = Trainer(spec, data, workspace, device, reader.registry).run()
+    hardware = (
+        f"{platform.machine()} {model.training['device']}, threads: {torch.get_num_threads()}"
+    )
+    network = cast(Network, model._pipeline.network)
+    return {
+        "format_version": runs.FORMAT_VERSION,
+        "fingerprint": made_from,
+        "parameters": sum(weight.numel() for weight in network.parameters()),
+        "training_seconds": model.training["seconds"],
+        "peak_memory": model.training["peak_memory"],
+        "dev_f1": model.training["dev_f1"],
+        "hardware": torch.cuda.get_device_name() if network.anchor.is_cuda else hardware,
+        "versions": model.training["versions"],
+        **_tag(model, data, task["split"]),
+    }
+
+
+def _tag(model: Model, data: TrainingData, split: str) -> dict[str, Any]:
+    predictions, words, seconds = [], 0, 0.0
+    for name, gold in data.gold(split, model.labels).items():
+        began = time.perf_counter()
+        tagged = model.tag(gold.documents)  # with no cached parse, as new text would be
+        seconds += time.perf_counter() - began
+        words += sum(len(row) for document in tagged for row in document.words or ())
+        prefix = f"{name}/" if model.spec["training"]["merging"] == "apart" else ""
+        found = [document.entities for document in gold.counted(tagged)]
+        predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in found])
+    return {"words_per_second": round(words / seconds), "predictions": predictions}
