@@ -1,0 +1,1 @@
+{"base": {"encoder": {"name": "bigru", "embedding": 12, "hidden": 8}, "mixers": [{"name": "attention", "feed_forward": 8}], "loggers": [], "training": {"epochs": 25, "learning_rate": 0.02}}, "vary": {"decoder": ["softmax", "crf"]}, "set": {"training.epochs": 20}, "data": ["sample"], "seeds": [0]}
