@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from nerloom.cli import components, data, models, studies, tagging
+from nerloom.cli import components, data, models, sharing, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, log
 from nerloom.parallel.launchers import is_first_process
@@ -22,7 +22,7 @@ for command in (
     models.train,
     models.evaluate,
     tagging.tag,
-    tagging.export,
+    sharing.export,
     models.score,
     data.inspect,
     data.convert,
