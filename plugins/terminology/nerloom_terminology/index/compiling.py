@@ -51,7 +51,7 @@ def compile_index(entries: Iterable[Entry], path: Path) -> None:
     header = {
         "groups": list(groups),
         "labels": {label: sorted(members) for label, members in labels.items()},
-        "namespaces": sorted({id.partition(":")[0] for id, _ in concepts if ":" in id}),
+        "namespaces": _namespaces(concepts),
         "vocabulary": _digest(list(groups), memberships),
         "types": [group_set_of_name.dtype.str, usage_of_stem.dtype.str],
     }
@@ -113,6 +113,13 @@ def _row(senses: Senses, concepts: Mapping[tuple[str, str], int]) -> str:
     """Each sense as its concept's number and then one digit, its standing; the closest first."""
     ordered = sorted(senses.items(), key=lambda sense: sense[1])
     return " ".join(f"{concepts[concept]}{standing:d}" for concept, standing in ordered)
+
+
+def _namespaces(concepts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for id, label in concepts:
+        found[label].add(id.rpartition(":")[0])
+    return {label: sorted(found[label] - {""}) for label in sorted(found)}
 
 
 def _fields(*fields: str) -> str:

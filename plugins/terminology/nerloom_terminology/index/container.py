@@ -4,7 +4,9 @@ import hashlib
 import json
 import mmap
 import zlib
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -68,11 +70,32 @@ class Rows:
     def __init__(self, packed: memoryview) -> None:
         self._packed = packed
         self._table = np.frombuffer(packed, "<u4", len(packed) // 4)
+        self._blocks = range(ceil(len(self) / ROWS_IN_BLOCK))
 
     def __len__(self) -> int:
         return int(self._table[0])
 
     def __getitem__(self, number: int) -> str:
         block, row = divmod(number, ROWS_IN_BLOCK)
+        return zlib.decompress(self._block(block)).split(b"\n", row + 1)[row].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        for block in self._blocks:
+            yield from zlib.decompress(self._block(block)).decode().split("\n")
+
+    def starting_with(self, start: str) -> str | None:
+        """A line that starts so, if the lines are sorted."""
+        wanted = start.encode()
+
+        def opening(block: int) -> bytes:
+            return zlib.decompressobj().decompress(self._block(block), len(wanted))
+
+        if after := bisect_right(self._blocks, wanted, key=opening):
+            lines = b"\n" + zlib.decompress(self._block(after - 1))
+            if (place := lines.find(b"\n" + wanted)) >= 0:
+                return lines[place + 1 :].partition(b"\n")[0].decode()
+        return None
+
+    def _block(self, block: int) -> memoryview:
         start, end = self._table[block + 1 : block + 3].tolist()
-        return zlib.decompress(self._packed[start:end]).split(b"\n")[row].decode()
+        return self._packed[start:end]

@@ -1,7 +1,8 @@
 """An open index."""
 
-from bisect import bisect_left
+from array import array
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ class Index:
         self.groups: list[str] = header["groups"]
         self.labels: dict[str, list[str]] = header["labels"]
         """For each label that has concepts, the groups that their names are in."""
-        self.namespaces: list[str] = header["namespaces"]
+        self.namespaces: dict[str, list[str]] = header["namespaces"]
+        """For each of those labels, the namespaces of its ids."""
 
         self.names = Trie().map(sections["names"])
         """Gives each key a number."""
@@ -66,11 +68,25 @@ class Index:
 
     def name_of(self, id: str) -> str | None:
         """The preferred name of a concept, if the index has it."""
-        numbers = range(self.n_concepts)
-        number = bisect_left(numbers, id, key=lambda number: self.concept(number).id)
-        if number in numbers and (sense := self.concept(number)).id == id:
-            return sense.name
-        return None
+        row = self._concepts.starting_with(f"{id}\t")
+        return row and _sense(row).name
+
+    def names_of(self, label: str) -> Iterator[tuple[str, list[tuple[str, int]]]]:
+        """Each concept of a label: its id, and its keys with their standings, the closest first."""
+        numbers, fields = array("I"), array("I")
+        for number, row in enumerate(self._senses):
+            for field in row.split():
+                numbers.append(number)
+                fields.append(int(field))
+        order = np.argsort(fields, kind="stable")
+        starts = np.searchsorted(np.take(fields, order), 10 * np.arange(self.n_concepts + 1))
+        for concept, (start, end) in zip(self.concepts(), pairwise(starts), strict=True):
+            if concept.label == label:
+                places = order[start:end].tolist()
+                yield (
+                    concept.id,
+                    [(self.names.restore_key(numbers[p]), fields[p] % 10) for p in places],
+                )
 
     def keys_in(self, groups: list[str]) -> Iterator[str]:
         """The keys of the names in any of some groups."""
@@ -79,5 +95,13 @@ class Index:
 
     def concept(self, number: int, standing: Standing = Standing.PREFERRED) -> Sense:
         """One of the `n_concepts`, which are in the order of their ids."""
-        id, label, name, group = self._concepts[number].split("\t")
-        return Sense(id, label, name, group, standing)
+        return _sense(self._concepts[number], standing)
+
+    def concepts(self) -> Iterator[Sense]:
+        """All of them, in that order."""
+        return map(_sense, self._concepts)
+
+
+def _sense(row: str, standing: Standing = Standing.PREFERRED) -> Sense:
+    id, label, name, group = row.split("\t")
+    return Sense(id, label, name, group, standing)

@@ -13,14 +13,7 @@ _CLAUSE = re.compile(r"([\w-]+)\s*:\s*(.*)")
 # A value may be followed by {modifiers="..."} and by a comment.
 _VALUE = re.compile(r"((?:\\.?|[^\\])*?)\s*(?:\s\{[^{}]*=.*\})?\s*(?:(?<!\S)!.*)?")
 _SYNONYM = re.compile(r'"((?:\\.|[^\\"])*)"\s*(\w*)')
-_SCOPES = {
-    "synonym": "RELATED",
-    "exact_synonym": "EXACT",
-    "related_synonym": "RELATED",
-    "narrow_synonym": "NARROW",
-    "broad_synonym": "BROAD",
-}
-_STANDINGS = {"EXACT": Standing.SYNONYM, "NARROW": Standing.BROADER}
+_SYNONYM_TAGS = ("synonym", "exact_synonym", "related_synonym", "narrow_synonym", "broad_synonym")
 
 
 class Stanza(NamedTuple):
@@ -78,13 +71,13 @@ def _stanzas(file: TextIO) -> Iterator[Stanza]:
 
 
 def _synonyms(stanza: Stanza) -> Iterator[tuple[str, Standing]]:
-    for tag, default_scope in _SCOPES.items():
+    for tag in _SYNONYM_TAGS:
         for number, value in stanza.clauses.get(tag, []):
             synonym = _SYNONYM.match(value)
             if not synonym:
                 raise Malformed(number, f"a synonym stands in double quotes; got {value!r:.60}.")
-            scope = synonym[2] or default_scope
-            yield _unescaped(synonym[1]), _STANDINGS.get(scope, Standing.RELATED)
+            is_exact = synonym[2] == "EXACT" or tag == "exact_synonym"
+            yield _unescaped(synonym[1]), Standing.SYNONYM if is_exact else Standing.RELATED
 
 
 def _unescaped(text: str) -> str:
