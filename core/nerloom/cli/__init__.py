@@ -22,6 +22,7 @@ for command in (
     models.train,
     models.evaluate,
     tagging.tag,
+    tagging.link,
     sharing.export,
     models.score,
     data.inspect,

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from nerloom.data.reading import Reader
 
 SpecName = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")]
-ModelName = Annotated[str, Argument(metavar="MODEL", help="A model's folder, or biomedical.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder, or a bundled model.")]
 MinScore = Annotated[float, Option(metavar="0..1", help="Leave out the mentions scored lower.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one value of the spec.")

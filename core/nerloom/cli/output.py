@@ -5,14 +5,13 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nerloom.display.terminal import visible
+from nerloom.documents.document import Document
 from nerloom.errors import log, plural
-
-if TYPE_CHECKING:
-    from nerloom.documents.document import Document
-    from nerloom.scoring.scores import Scores, Trial
+from nerloom.scoring.concepts import concept_table
+from nerloom.scoring.scores import Scores, Trial
 
 
 class Notices(logging.Handler):
@@ -37,17 +36,19 @@ def print_table(rows: Sequence[Sequence[str]], *, numeric: bool = False) -> None
         print("  ".join(padded).rstrip())
 
 
-def print_scores(scores: "Scores", as_json: bool = False) -> None:
+def print_scores(scores: Scores, as_json: bool = False) -> None:
     if as_json:
         print_json(scores.as_dict())
     else:
         print_table(scores.table(), numeric=True)
         if scores.calibration_error is not None:
             print(f"calibration error {scores.calibration_error:.3f}")
+        if scores.concepts:
+            print_table(concept_table(scores.as_dict()["concepts"]), numeric=True)
         print(visible(scores.protocol_in_words()))
 
 
-def print_trial(trial: "Trial", as_json: bool, errors: str | None, overwrite: bool) -> None:
+def print_trial(trial: Trial, as_json: bool, errors: str | None, overwrite: bool) -> None:
     if errors:
         from nerloom.data.writing import open_output
         from nerloom.display.pages import errors_page
@@ -57,7 +58,7 @@ def print_trial(trial: "Trial", as_json: bool, errors: str | None, overwrite: bo
     print_scores(trial.scores, as_json)
 
 
-def with_progress(documents: Iterable["Document"], out: str) -> Iterator["Document"]:
+def with_progress(documents: Iterable[Document], out: str) -> Iterator[Document]:
     """Count documents as they pass: live on a terminal, and elsewhere in a line each minute."""
     live = sys.stderr.isatty() and not (out == "-" and sys.stdout.isatty())
     started = shown = time.monotonic()

@@ -15,7 +15,7 @@ from nerloom.deployment.ledger import LAYOUT, Ledger, Task
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import folder
-from nerloom.model.loading import check_min_score, load
+from nerloom.model.loading import check_limits, load
 from nerloom.model.model import Model
 from nerloom.output_folder import OutputFolder
 from nerloom.parallel.pool import Pool
@@ -36,6 +36,7 @@ class BulkJob:
     model: Path
     overrides: Sequence[str]
     min_score: float
+    only: Sequence[str]
     reading: Mapping[str, Any]
     """The fields of a `Reader`."""
     format: str
@@ -46,7 +47,6 @@ class BulkJob:
 
     def run(self, inputs: Sequence[str], out: Path, overwrite: bool, pool: Pool) -> None:
         reader = Reader(**self.reading)
-        check_min_score(self.min_score)
         ending = "".join(writable_format(self.format, self.options, reader.registry).suffixes[:1])
         settings = self._fingerprint(reader)
         tasks = list(_tasks(inputs, reader, out.resolve(), ending))
@@ -76,12 +76,14 @@ class BulkJob:
                 device=self.device,
                 overrides=self.overrides,
                 min_score=self.min_score,
+                only=self.only,
                 registry=reader.registry,
             )
         return _models[self.key]
 
     def _fingerprint(self, reader: Reader) -> Fingerprint:
         manifest, registry = folder.read_manifest(self.model), reader.registry
+        check_limits(self.min_score, self.only, manifest["labels"])
         spec = folder.respecify(self.model, manifest, self.overrides, registry)[0]
         formats = [Choice("", e, Options()) for e in registry.entries("format")]
         # Skipping invalid records alters no finished file.

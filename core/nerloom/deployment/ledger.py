@@ -32,7 +32,7 @@ class Ledger:
         """Enter the tasks, and return those that are yet to be done."""
         before = peek_json(self.out / RECORD)
         entries = before.pop("outputs", {})
-        if (changed := changes(before, self.settings)) and not overwrite:
+        if (changed := changes(before and {"only": [], **before}, self.settings)) and not overwrite:
             raise NerloomError(
                 f"{self.out}: begun with another model or other settings ({', '.join(changed)}). "
                 "Start anew with --overwrite."

@@ -9,7 +9,8 @@ import jinja2
 
 from nerloom.documents.document import Document, highlight
 from nerloom.documents.entity import Entity
-from nerloom.scoring.mistakes import KINDS, mistakes
+from nerloom.scoring.concepts import concept_table
+from nerloom.scoring.mistakes import KINDS, WRONG_ID, Mistake, mistakes, wrong_ids
 from nerloom.scoring.scores import Trial
 
 CONTEXT = 70
@@ -31,15 +32,25 @@ def errors_page(trial: Trial) -> str:
     strict = trial.scores.protocol["matching"] == "strict"
     found = list(mistakes(trial.gold, trial.predicted, strict))
     kinds = {kind: [mistake for mistake in found if mistake.kind == kind] for kind in KINDS}
+    tables = [trial.scores.table()]
+    if trial.scores.concepts:
+        kinds[WRONG_ID] = list(wrong_ids(trial.gold, trial.predicted))
+        tables.append(concept_table(trial.scores.as_dict()["concepts"]))
     frequent = {
-        kind: Counter((_names(m.gold), _names(m.found)) for m in some).most_common(MOST_FREQUENT)
+        kind: Counter(map(_in_words, some)).most_common(MOST_FREQUENT)
         for kind, some in kinds.items()
     }
-    return render("errors.html", scores=trial.scores, kinds=kinds, frequent=frequent)
+    return render("errors.html", scores=trial.scores, tables=tables, kinds=kinds, frequent=frequent)
 
 
-def _names(entities: Sequence[Entity]) -> str:
-    return ", ".join(f"{entity.text} ({entity.label})" for entity in entities)
+def _in_words(mistake: Mistake) -> tuple[str, str]:
+    def described(entity: Entity) -> str:
+        if mistake.kind != WRONG_ID:
+            return f"{entity.text} ({entity.label})"
+        concepts = (f"{c.id} {c.name}" if c.name else c.id for c in entity.concepts)
+        return f"{entity.text} ({'; '.join(concepts) or 'no id'})"
+
+    return ", ".join(map(described, mistake.gold)), ", ".join(map(described, mistake.found))
 
 
 def _excerpt(document: Document, involved: Sequence[Entity], shown: Sequence[Entity]) -> str:
@@ -47,7 +58,7 @@ def _excerpt(document: Document, involved: Sequence[Entity], shown: Sequence[Ent
     text = document.text
     low = max(min(entity.start for entity in involved) - CONTEXT, 0)
     high = max(entity.end for entity in involved) + CONTEXT
-    before, after = "…" * (low > 0), "…" * (high < len(text))
+    before, after = "…" if low else "", "…" if high < len(text) else ""
     by = len(before) - low
     moved = [
         replace(e, start=e.start + by, end=e.end + by, fragments=fragments)

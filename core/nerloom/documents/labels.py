@@ -26,6 +26,10 @@ def relabel(document: Document, renames: Renames) -> Document:
     return replace(document, entities=entities)
 
 
+def keep_labels(document: Document, labels: Collection[str]) -> Document:
+    return replace(document, entities=[e for e in document.entities if e.label in labels])
+
+
 def relabel_all(documents: Iterable[Document], renames: Renames) -> Iterator[Document]:
     """Relabel a stream, which only at its end shows whether every renamed label was in it."""
     present: set[str] = set()

@@ -5,8 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from nerloom.documents.document import Document, unsegmented
 from nerloom.documents.entity import UNTYPED
-from nerloom.documents.labels import Renames, check_renames, labels_in, name_untyped, relabel
+from nerloom.documents.labels import (
+    Renames,
+    check_renames,
+    keep_labels,
+    labels_in,
+    name_untyped,
+    relabel,
+)
 from nerloom.errors import NerloomError, log, plural
+from nerloom.scoring.concepts import concept_scores
 from nerloom.scoring.scores import Trial, compare, data_hash
 
 
@@ -23,10 +31,7 @@ class Gold:
     def counted(self, predicted: Iterable[Document]) -> list[Document]:
         """The predictions that count, with untyped ones named after the gold's only label."""
         named = name_untyped(list(predicted), labels_in(self.documents))
-        if self.labels is None:
-            return named
-        kept = {label: label for label in self.labels}
-        return [relabel(document, {**kept, "*": None}) for document in named]
+        return named if self.labels is None else [keep_labels(d, self.labels) for d in named]
 
     def trial(
         self,
@@ -34,14 +39,19 @@ class Gold:
         *,
         strict: bool = False,
         trained_on_dev: bool | None = None,
+        linked: Sequence[Document] | None = None,
     ) -> Trial:
-        """Score predictions that pair up with the documents in order."""
+        """Score predictions that pair up with the documents in order.
+
+        `linked` has the system's ids for the gold mentions, if it gives ids.
+        """
         found = self.counted(predicted)
         scores = compare(
             self.documents, found, strict=strict, trained_on_dev=trained_on_dev, labels=self.labels
         )
         protocol = {**scores.protocol, "data_sha256": self.sha256}
-        return Trial(self.documents, found, replace(scores, protocol=protocol))
+        concepts = concept_scores(self.documents, found, linked) if linked else {}
+        return Trial(self.documents, found, replace(scores, protocol=protocol, concepts=concepts))
 
     def check(self, strict: bool) -> None:
         if not any(document.text.strip() for document in self.documents):

@@ -13,6 +13,7 @@ from nerloom.documents.entity import Entity
 from nerloom.documents.labels import Renames, check_renames, labels_in
 from nerloom.errors import NerloomError, log
 from nerloom.evaluation.label_rule import LabelRule
+from nerloom.scoring.concepts import spellings
 from nerloom.scoring.scores import Scores, Trial
 
 
@@ -37,7 +38,8 @@ def paired_trial(
     rule = LabelRule(known=labels_in(found), typed=renames)
     standard = rule.gold(wanted, corpus.labels(reader) if corpus else None)
     standard.check(strict)
-    trial = standard.trial(pair(standard.documents, found), strict=strict)
+    paired = standard.counted(pair(standard.documents, found))
+    trial = standard.trial(paired, strict=strict, linked=paired if spellings(paired) else None)
     theirs, ours = labels_in(trial.predicted), labels_in(trial.gold)
     if theirs and ours and theirs.isdisjoint(ours):
         log.warning(

@@ -1,13 +1,18 @@
 """From a model's folder to a model that tags."""
 
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from nerloom.data.reading import PathName
-from nerloom.errors import NerloomError, log
+from nerloom.documents.document import Document
+from nerloom.documents.labels import keep_labels
+from nerloom.errors import NerloomError, log, suggest
 from nerloom.model import folder
 from nerloom.model.assembly import Assembly, assemble
 from nerloom.model.exported import ExportedNetwork
 from nerloom.model.model import Model
+from nerloom.model.pipeline import Pipeline
 from nerloom.model.runner import Runner
 from nerloom.model.steps import Parsing
 from nerloom.registry import Registry
@@ -22,15 +27,17 @@ def load(
     device: str = "auto",
     overrides: Overrides = (),
     min_score: float = 0,
+    only: Collection[str] = (),
     registry: Registry | None = None,
 ) -> Model:
     """Load a saved model, which leaves out the mentions scored below `min_score`.
 
-    `overrides` may change any of its components that does not train.
+    Given `only`, it keeps just those labels. `overrides` may change any component that does
+    not train.
     """
-    check_min_score(min_score)
     home = folder.find(path)
     manifest, stored = folder.read_manifest(home), folder.read_fitted(home)
+    check_limits(min_score, only, manifest["labels"])
     spec, same_parts = folder.respecify(home, manifest, overrides, registry or Registry())
     saved = {slot: stored.get(slot) for slot in same_parts}
     assembly = Assembly(manifest["labels"], saved, home / folder.COMPONENTS)
@@ -40,6 +47,8 @@ def load(
     )
     if line := manifest["training"].get("calibration"):
         pipeline = pipeline.calibrated(Calibration(**line))
+    if only:
+        pipeline = Pipeline([*pipeline.steps, partial(_with_only, only)])
     for step in pipeline.of_type(Parsing):
         if step.parser.version != manifest["parser_version"]:
             log.warning(
@@ -49,9 +58,18 @@ def load(
     return Model(pipeline, spec.as_dict(), manifest["labels"], manifest["training"])
 
 
-def check_min_score(min_score: float) -> None:
+def check_limits(min_score: float, only: Collection[str], labels: Collection[str]) -> None:
+    if isinstance(only, str):
+        raise NerloomError(f"`only` takes a list of labels, as in only=[{only!r}].")
+    for label in only:
+        if label not in labels:
+            raise NerloomError(f"the model has no label {label!r}. {suggest(label, labels)}")
     if not 0 <= min_score <= 1:
         raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
+
+
+def _with_only(labels: Collection[str], documents: Sequence[Document]) -> list[Document]:
+    return [keep_labels(document, labels) for document in documents]
 
 
 def _trained_network(assembly: Assembly, spec: Spec, home: Path, device: str) -> Runner:

@@ -12,6 +12,7 @@ from nerloom.errors import NerloomError, log
 from nerloom.evaluation.label_rule import Gold, LabelRule
 from nerloom.model.limits import check_labels, report_inexpressible
 from nerloom.model.pipeline import Pipeline
+from nerloom.model.steps import Linking
 from nerloom.scoring.scores import Scores, Trial
 
 
@@ -48,16 +49,13 @@ class Model:
 
     def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Tag any number of texts or documents, in order and in bounded memory."""
-        if isinstance(texts, str | Document):
-            texts = [texts]
-        # Going through a mapping or a data frame would tag its keys.
-        is_table = isinstance(texts, Mapping) or hasattr(texts, "columns")
-        if is_table or isinstance(texts, bytes) or not isinstance(texts, Iterable):
-            raise NerloomError(
-                f"cannot tag a {type(texts).__name__}. Pass a text, a Document, or a list of "
-                'them, such as table["text"].'
-            )
-        return self._pipeline.stream(_document(*item) for item in enumerate(texts, 1))
+        return self._pipeline.stream(_documents(texts))
+
+    def link(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Give the mentions that documents have this model's ids, in place of any others."""
+        if not self._pipeline.of_type(Linking):
+            raise NerloomError("this model has no linker. Add one with --set linker=dictionary.")
+        return self._pipeline.link(_documents(documents))
 
     def evaluate(
         self,
@@ -85,7 +83,8 @@ class Model:
         prepared = self._pipeline.prepared(gold.documents)
         report_inexpressible("gold", prepared, self._pipeline.network.stages[-1])
         on_dev = self.spec["training"]["train_on_dev"]
-        trial = gold.trial(self._pipeline.stream(prepared), strict=strict, trained_on_dev=on_dev)
+        found, linked = self._pipeline.stream(prepared), self._pipeline.linked_gold(gold.documents)
+        trial = gold.trial(found, strict=strict, trained_on_dev=on_dev, linked=linked)
         if not corpus and (absent := labels_in(trial.predicted) - labels_in(gold.documents)):
             log.warning(
                 f"the gold has no {', '.join(sorted(absent))}, so finding one is an error. "
@@ -108,6 +107,19 @@ class Model:
             if gold.labels is None and scores["protocol"]["data_sha256"] == gold.sha256:
                 gold = replace(gold, labels=scores["protocol"]["labels"])
         return gold
+
+
+def _documents(texts: object) -> Iterator[Document]:
+    if isinstance(texts, str | Document):
+        texts = [texts]
+    # Going through a mapping or a data frame would tag its keys.
+    is_table = isinstance(texts, Mapping) or hasattr(texts, "columns")
+    if is_table or isinstance(texts, bytes) or not isinstance(texts, Iterable):
+        raise NerloomError(
+            f"cannot tag a {type(texts).__name__}. Pass a text, a Document, or a list of them, "
+            'such as table["text"].'
+        )
+    return (_document(number, text) for number, text in enumerate(texts, 1))
 
 
 def _document(number: int, text: object) -> Document:

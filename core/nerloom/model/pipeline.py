@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from nerloom.documents.document import Document
 from nerloom.model.runner import Runner
-from nerloom.model.steps import Calibrating, Parsing, Recognising, Step
+from nerloom.model.steps import Calibrating, Linking, Parsing, Recognising, Segmenting, Step
 from nerloom.scoring.calibration import Calibration
+from nerloom.scoring.concepts import spellings
 
 SomeStep = TypeVar("SomeStep")
 
@@ -50,6 +51,16 @@ class Pipeline:
     def up_to_network(self) -> "Pipeline":
         return Pipeline(self.steps[: self._network_place() + 1])
 
+    def link(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Give the mentions that documents have the linker's ids, in place of any others."""
+        steps = Pipeline([_unlinked, *self.of_type(Segmenting), *self.of_type(Linking)])
+        for chunk in _chunks(documents):
+            yield from steps(chunk)
+
+    def linked_gold(self, gold: Sequence[Document]) -> list[Document] | None:
+        """The model's ids for the gold mentions, if it has a linker and they have ids to check."""
+        return list(self.link(gold)) if self.of_type(Linking) and spellings(gold) else None
+
     def calibrated(self, calibration: Calibration) -> "Pipeline":
         place = self._network_place() + 1
         return Pipeline([*self.steps[:place], Calibrating(calibration), *self.steps[place:]])
@@ -63,6 +74,10 @@ class Pipeline:
     def _network_place(self) -> int:
         places = (n for n, step in enumerate(self.steps) if isinstance(step, Recognising))
         return next(places, len(self.steps))
+
+
+def _unlinked(documents: Sequence[Document]) -> list[Document]:
+    return [replace(d, entities=[e.linked_to([]) for e in d.entities]) for d in documents]
 
 
 def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:

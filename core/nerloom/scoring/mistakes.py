@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
+from nerloom.scoring.concepts import ids_of, spellings
 from nerloom.scoring.scores import counted
 
 MISS, SPURIOUS, BOUNDARY, LABEL = KINDS = (
@@ -14,6 +15,7 @@ MISS, SPURIOUS, BOUNDARY, LABEL = KINDS = (
     "Wrong boundaries",
     "Wrong labels",
 )
+WRONG_ID = "Wrong ids"
 
 
 class Mistake(NamedTuple):
@@ -48,6 +50,17 @@ def mistakes(
             kind = LABEL if same else BOUNDARY if near else MISS
             yield Mistake(kind, document, [entity], [wrong[index] for index in same or near])
         yield from (Mistake(SPURIOUS, document, [], [wrong[index]]) for index in sorted(unclaimed))
+
+
+def wrong_ids(gold: Sequence[Document], predicted: Sequence[Document]) -> Iterator[Mistake]:
+    """One for each gold mention with ids that was found, and given others or none."""
+    known = spellings(gold)
+    for document, tagged in zip(gold, predicted, strict=True):
+        found = {(entity.ranges, entity.label): entity for entity in tagged.entities}
+        for entity in document.entities:
+            twin = found.get((entity.ranges, entity.label))
+            if twin and entity.concepts and ids_of(twin, known) != ids_of(entity, known):
+                yield Mistake(WRONG_ID, document, [entity], [twin])
 
 
 def _places(entity: Entity, document: Document) -> Iterator[int]:

@@ -1,10 +1,10 @@
-"""Precision, recall and F1 over exactly matching mentions."""
+"""Scores over exactly matching mentions."""
 
 import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
@@ -12,36 +12,13 @@ from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.markup import NO_MATH
 from nerloom.scoring.calibration import Outcome, calibration_error
+from nerloom.scoring.concepts import ConceptScores
+from nerloom.scoring.counts import Counts, counts_from
 
 Mention = tuple[int, tuple[Offsets, ...], str]
 """A document's number, the ranges in it, and the label. Two are a match only if equal."""
 
 NOTHING_LEARNED = "Raise training.epochs or training.learning_rate, or train on more data."
-
-
-@dataclass(frozen=True)
-class Counts:
-    """Mentions: the correct ones, all that were predicted, and the gold ones."""
-
-    correct: int
-    predicted: int
-    gold: int
-
-    @property
-    def precision(self) -> float:
-        return self.correct / self.predicted if self.correct else 0.0
-
-    @property
-    def recall(self) -> float:
-        return self.correct / self.gold if self.correct else 0.0
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
-
-    def as_dict(self) -> dict[str, Any]:
-        names = ("precision", "recall", "f1", "correct", "predicted", "gold")
-        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -52,19 +29,29 @@ class Scores(Counts):
     protocol: Mapping[str, Any]
     calibration_error: float | None = None
     """None unless every predicted mention has a score from 0 to 1."""
+    concepts: Mapping[str, ConceptScores] = field(default_factory=dict)
+    """The scores of the ids for each label, if both the gold and the system have ids."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Scores":
-        names = ("correct", "predicted", "gold")
-        labels = {k: Counts(*(v[name] for name in names)) for k, v in values["labels"].items()}
-        correct, predicted, gold = (values[name] for name in names)
+        """The reverse of `as_dict`."""
+        total = counts_from(values)
         return cls(
-            correct, predicted, gold, labels, values["protocol"], values.get("calibration_error")
+            total.correct,
+            total.predicted,
+            total.gold,
+            {label: counts_from(counts) for label, counts in values["labels"].items()},
+            values["protocol"],
+            values.get("calibration_error"),
+            {label: ConceptScores.from_dict(v) for label, v in values.get("concepts", {}).items()},
         )
 
     def as_dict(self) -> dict[str, Any]:
+        """As JSON values."""
         labels = {label: counts.as_dict() for label, counts in self.labels.items()}
         details = {"labels": labels, "protocol": dict(self.protocol)}
+        if self.concepts:
+            details["concepts"] = {label: ids.as_dict() for label, ids in self.concepts.items()}
         return super().as_dict() | {"calibration_error": self.calibration_error} | details
 
     def table(self) -> list[list[str]]:
@@ -76,6 +63,7 @@ class Scores(Counts):
         return rows
 
     def protocol_in_words(self) -> str:
+        """How the scores were taken, in one line."""
         dev = {True: "trained on dev", False: "not trained on dev", None: "training unknown"}
         only = self.protocol["labels"]
         return (

@@ -12,6 +12,7 @@ from nerloom.documents.labels import labels_in, relabel
 from nerloom.errors import log
 from nerloom.evaluation.label_rule import LabelRule
 from nerloom.evaluation.pairing import pair
+from nerloom.scoring.concepts import spellings
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import default_segmenter
 from nerloom.studies.grid import Grid
@@ -68,8 +69,8 @@ class Boards:
                 continue
             board = self._board(run, row.corpus, row.trained_on_dev)
             for file in row.files:
-                output = _counted(reader.read(grid.path.parent / file), board, run)
-                measures = board.gold.measure(output, names_in(board.training))
+                output, ids = _counted(reader.read(grid.path.parent / file), board, run)
+                measures = board.gold.measure(output, names_in(board.training)) | {"concepts": ids}
                 board.add(row.name, None, output, measures)
 
     @property
@@ -99,6 +100,8 @@ class Boards:
             ]
             record |= board.gold.measure(output, names_in(run.data.train))
             record |= {key: result[key] for key in (*COSTS, "dev_f1", "hardware", "versions")}
+            if "concepts" in result:
+                record["concepts"] = result["concepts"][number]
             self.records.append(record | {"protocol": board.protocol})
             name, levels = cell.name, dict(cell.levels)
             if uses.count(corpus) > 1:
@@ -120,12 +123,13 @@ class Boards:
         return self.boards.setdefault(key, board)
 
 
-def _counted(predicted: Iterable[Document], board: Board, run: PlannedRun) -> Output:
-    """Another tool's mentions, as `score` would count them, under the board's labels."""
+def _counted(predicted: Iterable[Document], board: Board, run: PlannedRun) -> tuple[Output, Any]:
+    """Another tool's mentions, as `score` would count them, and the scores of its ids."""
     given, annotated = board.gold.documents, run.data.labels_of(board.corpus)
     found = LabelRule(known=annotated, saved=run.cell.spec.labels).renamed(predicted)
     gold = LabelRule(known=labels_in(found)).gold(given, annotated)
     counted = gold.counted(pair(given, found))
+    ids = gold.trial(counted, linked=counted if spellings(counted) else None).scores.as_dict()
     if labels_in(gold.documents) != labels_in(given):
         counted = [relabel(document, {"*": UNTYPED}) for document in counted]
-    return output_of(counted)
+    return output_of(counted), ids.get("concepts")

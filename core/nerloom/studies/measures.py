@@ -13,7 +13,7 @@ from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.tags import spans_to_tags, without_overlaps
-from nerloom.scoring.scores import Counts
+from nerloom.scoring.counts import Counts
 from nerloom.studies.statistics import Floats
 
 Mention = tuple[tuple[Offsets, ...], str]

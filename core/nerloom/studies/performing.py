@@ -63,7 +63,7 @@ def _result(folder: Path, device: str) -> dict[str, Any]:
 
 
 def _tag(model: Model, data: TrainingData, split: str) -> dict[str, Any]:
-    predictions, words, seconds = [], 0, 0.0
+    predictions, concepts, words, seconds = [], [], 0, 0.0
     for name, gold in data.gold(split, model.labels).items():
         began = time.perf_counter()
         tagged = model.tag(gold.documents)  # with no cached parse, as new text would be
@@ -72,4 +72,7 @@ def _tag(model: Model, data: TrainingData, split: str) -> dict[str, Any]:
         prefix = f"{name}/" if model.spec["training"]["merging"] == "apart" else ""
         found = [document.entities for document in gold.counted(tagged)]
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in found])
-    return {"words_per_second": round(words / seconds), "predictions": predictions}
+        trial = gold.trial(tagged, linked=model._pipeline.linked_gold(gold.documents))
+        concepts.append(trial.scores.as_dict().get("concepts"))
+    speed = round(words / seconds)
+    return {"words_per_second": speed, "predictions": predictions, "concepts": concepts}

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from nerloom.scoring.concepts import MEASURES
 from nerloom.studies.boards import COSTS, Board, Boards, System
 from nerloom.studies.measures import names_in
 from nerloom.studies.runs import FORMAT_VERSION
@@ -59,6 +60,14 @@ def _cell(system: System, f1: Estimate) -> Json:
             cell[f"{key}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
     curves = [record.get("dev_f1", []) for record in system.records]
     cell["dev_f1"] = [float(np.mean(epoch)) for epoch in zip(*curves, strict=False)]
+    if linked := [record["concepts"] for record in system.records if record.get("concepts")]:
+        cell["concepts"] = {
+            label: {
+                measure: float(np.mean([ids[label][measure] for ids in linked if label in ids]))
+                for measure in MEASURES
+            }
+            for label in sorted(set().union(*linked))
+        }
     return cell | {"interval": [max(f1.low, 0), min(f1.high, 1)]}
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import NOTHING_LEARNED
 
 Json = dict[str, Any]
@@ -61,6 +62,7 @@ def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[
             "A mention is seen if its text is a mention in the training data.",
             scores(board),
         ),
+        ("Concept ids", "Accuracy is on the gold mentions; F1 is end to end.", concepts(board)),
         ("Published", "Other protocols, so not ranked with the above.", published(board)),
         ("The best against the rest", corrected, differences(of_best)),
         ("Every other pair", corrected, differences(pairs[len(of_best) :] if every_pair else [])),
@@ -102,6 +104,16 @@ def scores(board: Json) -> Rows:
         ]
         for cell in cells
     ]
+
+
+def concepts(board: Json) -> Rows:
+    return concept_table(
+        {
+            f"{cell['name']}: {label}": ids
+            for cell in board["cells"]
+            for label, ids in cell.get("concepts", {}).items()
+        }
+    )
 
 
 def costs(board: Json) -> Rows:

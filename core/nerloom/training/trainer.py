@@ -105,7 +105,11 @@ class Trainer:
     def _trials(self, split: str, pipeline: Pipeline) -> dict[str, Trial]:
         documents, on_dev = self.data.held_out(split), self.data.train_on_dev
         return {
-            name: gold.trial(pipeline.stream(documents[name]), trained_on_dev=on_dev)
+            name: gold.trial(
+                pipeline.stream(documents[name]),
+                trained_on_dev=on_dev,
+                linked=pipeline.linked_gold(gold.documents),
+            )
             for name, gold in self.data.gold(split, self.assembly.labels).items()
         }
 
