@@ -65,6 +65,9 @@ class Parser(Part):
 
 
 class Refiner(Part):
+    added_labels: Sequence[str] = ()
+    """The labels that it gives mentions itself, which the model may not have."""
+
     @abstractmethod
     def refine(self, document: Document) -> Document:
         """A tagged document with better entities, and the same text."""

@@ -22,6 +22,7 @@ class Listed(Refiner):
         labels = {name: label for label, path in options.add.items() for name in _read(path)}
         self.names = Names(labels, ignore_case=options.ignore_case)
         self.labels = {self.names.key(name): label for name, label in labels.items()}
+        self.added_labels = list(options.add)
         self.vetoed = set(map(self.names.key, _read(options.veto) if options.veto else ()))
 
     def refine(self, document: Document) -> Document:
