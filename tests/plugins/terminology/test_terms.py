@@ -62,6 +62,13 @@ def test_a_word_has_its_share_and_count_among_each_groups_names(options):
     assert not unknown.any()
 
 
+def test_it_offers_augmentation_the_names_that_read_as_running_text(file):
+    names = "id\tname\nD:1\theart failure\nD:2\tFailure, Renal\nD:3\ta b c d e\nD:4\tgout"
+    options = {"sources": {"Disease": str(file("diseases.tsv", names))}}
+    known = build("mixer", "terms", options, width=4).known_names()
+    assert known == {"Disease": ["heart failure", "gout"]}
+
+
 def test_every_piece_has_its_words_values(options):
     assert values_of(options, "no gout", [0, 1, 1, 1])[:, v.ALONE, 1].tolist() == [0, 1, 1, 1]
 

@@ -1,5 +1,6 @@
 """Seven values for each word and each group of names, from 0 to 255."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -23,6 +24,9 @@ N_VALUES = 7
 ON = 255
 LONGEST_KEY = 120
 WORDS_KEPT = 100_000
+# The bundled terminology links these as chemicals, but few corpora mark them so.
+DOUBTFUL_GROUPS = ("protein", "drug class")
+_PLAIN_NAME = re.compile(r"\w+(?:[- ]\w+){0,3}")
 
 
 class Word(NamedTuple):
@@ -108,6 +112,15 @@ class TermValues(Portable):
         values = np.hstack([matcher.values(sentence.words) for matcher in self.matchers])
         has_pieces = len(sentence.word_ids) > len(sentence.words)
         return {"values": values[list(sentence.word_ids)] if has_pieces else values}
+
+    def known_names(self) -> dict[str, list[str]]:
+        """The preferred names that read as running text does: short, and not inverted."""
+        names: dict[str, list[str]] = {}
+        for matcher in self.matchers:
+            for concept in matcher.index.concepts():
+                if concept.group not in DOUBTFUL_GROUPS and _PLAIN_NAME.fullmatch(concept.name):
+                    names.setdefault(concept.label, []).append(concept.name)
+        return names
 
     def save(self, folder: Path) -> None:
         for matcher in self.matchers:
