@@ -1,7 +1,12 @@
 import json
+import pickle
+import platform
 import shutil
 import sys
 
+import numpy as np
+import onnx
+import onnxruntime
 import pytest
 import torch
 
@@ -113,3 +118,106 @@ def test_an_export_cannot_be_trained_on(cli, exported):
 def test_a_damaged_graph_is_named(cli, exported, tmp_path):
     (shutil.copytree(exported, tmp_path / "copy") / "network.onnx").write_bytes(b"cut")
     assert "network.onnx: damaged" in cli("tag", "copy", "--text", "gout").err
+
+
+@pytest.fixture(scope="module")
+def quantized(model_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("int8") / "model"
+    nerloom.export(model_folder, folder, int8=True)
+    return folder
+
+
+def matrices(graph):
+    return [t for t in graph.graph.initializer if t.data_type == t.INT8 and len(t.dims) > 1]
+
+
+def test_two_products_of_int8_weights_fit_the_16_bits_that_x86_adds_them_in(quantized):
+    weights = map(onnx.numpy_helper.to_array, matrices(onnx.load(quantized / "network.onnx")))
+    assert 2 * 255 * max(abs(matrix.astype(int)).max() for matrix in weights) < 2**15
+
+
+def test_an_export_that_computes_wrongly_is_refused(cli, quantized, tmp_path):
+    path = shutil.copytree(quantized, tmp_path / "copy") / "network.onnx"
+    assert cli("tag", "copy", "--text", "gout").err == ""
+    graph = onnx.load(path)
+    for matrix in matrices(graph):
+        saturated = onnx.numpy_helper.to_array(matrix).clip(-32, 32)
+        matrix.CopyFrom(onnx.numpy_helper.from_array(saturated, matrix.name))
+    onnx.save(graph, path)
+    status, out, err = cli("tag", "copy", "--text", "gout")
+    assert (status, out) == (2, "") and "computes wrongly on this machine" in err
+
+
+def test_scores_that_are_not_numbers_are_refused(exported, monkeypatch):
+    run = onnxruntime.InferenceSession.run
+    monkeypatch.setattr(
+        onnxruntime.InferenceSession, "run", lambda *given: [s * np.nan for s in run(*given)]
+    )
+    with pytest.raises(NerloomError, match="computes wrongly"):
+        nerloom.load(exported)
+
+
+def test_a_damaged_probe_is_named(cli, exported, tmp_path):
+    probe = shutil.copytree(exported, tmp_path / "copy") / "components" / "probe.npz"
+    probe.write_bytes(probe.read_bytes()[:100])
+    assert "probe.npz: damaged" in cli("tag", "copy", "--text", "gout").err
+
+
+@pytest.mark.parametrize(("machine", "warns"), [("x86_64", True), ("arm64", False)])
+def test_an_int8_export_with_no_probe_loads(machine, warns, cli, quantized, tmp_path, monkeypatch):
+    old = shutil.copytree(quantized, tmp_path / "old")
+    (old / "components" / "probe.npz").unlink()
+    manifest = json.loads((old / "model.json").read_text())
+    del manifest["export"]["tolerance"]
+    (old / "model.json").write_text(json.dumps(manifest))
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    status, out, err = cli("tag", old, "--text", "Heparin for gout.")
+    assert (status, out) == cli("tag", quantized, "--text", "Heparin for gout.")[:2]
+    assert ("VNNI" in err) == warns
+
+
+def test_an_export_can_be_pickled(exported, model):
+    copy = pickle.loads(pickle.dumps(nerloom.load(exported)))
+    assert found(copy.tag("Heparin for gout.")) == found(model.tag("Heparin for gout."))
+
+
+@pytest.fixture
+def unusable_gpu(monkeypatch):
+    """As onnxruntime-gpu without its libraries, which prints and falls back to the CPU."""
+    session, preloaded = onnxruntime.InferenceSession, []
+
+    def falling_back(path, settings, providers):
+        print(f"EP Error when using {providers}")
+        return session(path, settings, ["CPUExecutionProvider"])
+
+    providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: providers)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: preloaded.append(True))
+    monkeypatch.setattr(onnxruntime, "InferenceSession", falling_back)
+    yield
+    assert preloaded
+
+
+def test_a_gpu_that_was_asked_for_is_never_swapped_for_the_cpu(cli, exported, unusable_gpu):
+    status, out, err = cli("tag", exported, "--text", "gout", "--device", "cuda")
+    assert (status, out) == (2, "") and "cannot use the GPU" in err
+
+
+def test_auto_says_that_it_fell_back_and_keeps_stdout_clean(cli, exported, unusable_gpu):
+    status, out, err = cli("tag", exported, "--text", "gout")
+    assert (status, json.loads(out)["text"]) == (0, "gout") and "runs on the CPU" in err
+
+
+def test_an_export_out_of_memory_goes_on_in_smaller_batches(exported, model, monkeypatch):
+    run, refused = onnxruntime.InferenceSession.run, []
+
+    def limited(session, outputs, inputs):
+        if len(inputs["word_mask"]) > 2:
+            refused.append(inputs)
+            fail = onnxruntime.capi.onnxruntime_pybind11_state.RuntimeException
+            raise fail("Failed to allocate memory for requested buffer of size 4096")
+        return run(session, outputs, inputs)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", limited)
+    tagged = nerloom.load(exported).tag(tiny_corpus())
+    assert found(*tagged) == found(*model.tag(tiny_corpus())) and refused

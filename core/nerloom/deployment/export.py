@@ -1,7 +1,8 @@
 """`nerloom export`: a model's folder for onnxruntime, held against the original."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from nerloom.model import folder, stretches
 from nerloom.model.folder import GRAPH
 from nerloom.model.loading import load
 from nerloom.model.model import Model
+from nerloom.model.probe import Probe
 from nerloom.output_folder import Layout, OutputFolder
 from nerloom.registry import Registry
 from nerloom.specs.spec import Spec
@@ -56,13 +58,21 @@ def export(
         original = load(source, device="cpu", registry=registry)
         with output.replacing() as draft:
             shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
+            probe = Probe.of(original._pipeline.network)
+            probe.save(draft / folder.COMPONENTS)
             _write_graph(original, spec, documents, draft / GRAPH, int8)
-            _write_manifest(draft, manifest, int8=int8)
-            agreement = _compare(original, draft, documents, registry)
+            _write_manifest(draft, manifest)
+            exported = load(draft, device="cpu", registry=registry)
+            with _trying_the_graph():
+                tagged = exported.tag(documents)
+                tolerance = probe.tolerance(exported._pipeline.network)
+            agreement = Agreement.between(original.tag(documents), tagged)
             if agreement.share < LEAST_AGREEMENT[int8]:
                 cure = "Export without --int8" if int8 else "Some `forward` cannot be traced"
                 raise NerloomError(f"nothing was written, as {agreement} {cure}.")
-            _write_manifest(draft, manifest, int8=int8, agreement=agreement._asdict())
+            _write_manifest(
+                draft, manifest, int8=int8, agreement=agreement._asdict(), tolerance=tolerance
+            )
     if not agreement.mentions:
         log.warning("neither model finds a mention to compare. Give --check your own text.")
     return agreement
@@ -107,13 +117,10 @@ def _write_manifest(draft: Path, manifest: dict[str, Any], **export: Any) -> Non
     write_json(draft / folder.MANIFEST, manifest | {"export": export}, indent=2)
 
 
-def _compare(
-    original: Model, draft: Path, documents: Sequence[Document], registry: Registry
-) -> Agreement:
-    exported = load(draft, device="cpu", registry=registry)
+@contextmanager
+def _trying_the_graph() -> Iterator[None]:
     try:
-        tagged = exported.tag(documents)
+        yield
     except Exception as error:  # onnxruntime's errors share no narrower base
         message = f"nothing was written, as the graph fails on other batches: {error}"
         raise NerloomError(message) from error
-    return Agreement.between(original.tag(documents), tagged)

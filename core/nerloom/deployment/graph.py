@@ -54,7 +54,12 @@ def write_graph(network: Network, batch: Batch[Tensor], path: Path, *, int8: boo
         logging.disable(logging.WARNING)  # it advises every caller to preprocess
         try:
             quantize_dynamic(
-                graph, path, ["MatMul", "LSTM"], per_channel=True, use_external_data_format=apart
+                graph,
+                path,
+                ["MatMul", "LSTM"],
+                per_channel=True,
+                reduce_range=True,  # without VNNI, x86 overflows on sums of whole bytes' products
+                use_external_data_format=apart,
             )
         finally:
             logging.disable(logging.NOTSET)
