@@ -1,5 +1,6 @@
 """Which device to run on, and how much of its memory was used."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -7,19 +8,22 @@ import torch
 
 from nerloom.errors import NerloomError, suggest
 
+STATUS = Path("/proc/self/status")
+
 
 def choose_device(name: str) -> torch.device:
     """The device with this name; `auto` is CUDA, else MPS, else the CPU."""
-    counts = {
-        "cuda": torch.cuda.device_count(),
-        "mps": int(torch.backends.mps.is_available()),
-        "cpu": 1,
+    # Not `device_count`, which also counts a card that the driver cannot serve.
+    usable = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
     }
     if name == "auto":
-        return torch.device(next(kind for kind, count in counts.items() if count))
-    if name not in counts:
-        raise NerloomError(f"unknown device {name!r}. {suggest(name, ['auto', *counts])}")
-    if not counts[name]:
+        return torch.device(next(kind for kind in usable if usable[kind]))
+    if name not in usable:
+        raise NerloomError(f"unknown device {name!r}. {suggest(name, ['auto', *usable])}")
+    if not usable[name]:
         raise NerloomError(
             f"torch {torch.__version__} finds no {name.upper()} GPU here. Give --device cpu."
         )
@@ -27,6 +31,7 @@ def choose_device(name: str) -> torch.device:
 
 
 def precision_on(device: torch.device, precision: str) -> str:
+    """The precision to train in; `auto` is the half that a CUDA device has, and else fp32."""
     if precision != "auto":
         return precision
     if device.type != "cuda":
@@ -40,15 +45,22 @@ def tagging_precision(device: torch.device, trained_in: str) -> torch.dtype | No
     return None if trained_in == "fp32" else halves.get(precision_on(device, "auto"))
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA's allocator has a class for it. MPS, cuDNN and the CPU have just their words."""
+    words = ("out of memory", "can't allocate memory", "_STATUS_ALLOC_FAILED")
+    return isinstance(error, torch.OutOfMemoryError) or any(w in str(error) for w in words)
+
+
 def peak_memory(device: torch.device) -> int | None:
     """In bytes, since the process began: the GPU's on CUDA, else the process's own."""
     if device.type == "cuda":
         return torch.cuda.max_memory_allocated(device)
     if sys.platform == "win32":
         return None
-    if sys.platform == "linux":  # whose getrusage would count the parent process's peak too
-        status = Path("/proc/self/status").read_text()
-        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux's getrusage counts the parent process's peak too, but gVisor has nothing better.
+    if found := re.search(r"VmHWM:\s*(\d+)", STATUS.read_text() if STATUS.exists() else ""):
+        return 1024 * int(found[1])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else 1024 * peak
