@@ -8,9 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nerloom.data.frames import to_dataframe
     from nerloom.data.reading import Reader, read
     from nerloom.data.writing import write
     from nerloom.deployment.export import export
+    from nerloom.documents.concepts import Concept
     from nerloom.documents.document import Document
     from nerloom.documents.entity import Entity
     from nerloom.errors import NerloomError
@@ -22,11 +24,12 @@ if TYPE_CHECKING:
     from nerloom.training.train import train
 
 __all__ = [
-    "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "export", "load", "read", "score", "train", "write",
+    "Concept", "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
+    "export", "load", "read", "score", "to_dataframe", "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
+    "Concept": "documents.concepts",
     "Document": "documents.document",
     "Entity": "documents.entity",
     "Model": "model.model",
@@ -38,6 +41,7 @@ _HOMES = {
     "load": "model.loading",
     "read": "data.reading",
     "score": "evaluation.pairing",
+    "to_dataframe": "data.frames",
     "train": "training.train",
     "write": "data.writing",
 }

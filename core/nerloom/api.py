@@ -13,6 +13,8 @@ from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, highlight, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
+from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
+from nerloom.documents.metadata import columns_of, sections_of
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "API_VERSION",
+    "MENTION_COLUMNS",
     "NEXT",
     "UNTYPED",
     "Arrays",
@@ -63,11 +66,14 @@ __all__ = [
     "align",
     "atomic",
     "cache_folder",
+    "columns_of",
     "highlight",
     "hookimpl",
     "join_words",
     "mask_of",
+    "mention_rows",
     "pad",
+    "sections_of",
     "shared_folder",
     "spans_to_tags",
     "split_tag",

@@ -27,6 +27,7 @@ for command in (
     models.score,
     data.inspect,
     data.convert,
+    data.split,
     studies.compare,
     components.check,
     components.plugins,

@@ -1,8 +1,10 @@
 """The commands that need only files."""
 
+from collections import Counter
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
@@ -38,6 +40,40 @@ def convert(
         overwrite=overwrite,
         registry=reader.registry,
     )
+
+
+def split(
+    files: Files,
+    out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The folder for the splits.")],
+    dev: Annotated[float, Option(metavar="SHARE", help="Of the documents, for dev.")] = 0.1,
+    test: Annotated[float, Option(metavar="SHARE", help="Of the documents, for test.")] = 0.1,
+    seed: Annotated[int, Option(metavar="N", help="Another gives another split.")] = 0,
+    to: o.To = None,
+    overwrite: o.Overwrite = False,
+    format: o.From = None,
+    options: o.FromOptions = None,
+    encoding: o.Encoding = None,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Share documents out into train, dev and test, with rare labels in each."""
+    from nerloom.data.splitting import split_files
+
+    reader = o.reader(format, options, encoding, skip_invalid)
+    splits = split_files(
+        files,
+        Path(out),
+        dev=dev,
+        test=test,
+        seed=seed,
+        format=to or "jsonl",
+        overwrite=overwrite,
+        reader=reader,
+    )
+    labels = [Counter(e.label for d in part for e in d.entities) for part in splits.values()]
+    rows = [["", *splits], ["documents", *(f"{len(part):,}" for part in splits.values())]]
+    for label, _ in sum(labels, Counter[str]()).most_common():
+        rows.append([f"label {label}", *(f"{counts[label]:,}" for counts in labels)])
+    print_table(rows, numeric=True)
 
 
 def inspect(

@@ -42,6 +42,9 @@ class Format(Part):
     suffixes: ClassVar[tuple[str, ...]] = ()
     """File endings that mean this format, in lower case and with the dot."""
     writes_folder: ClassVar[bool] = False
+    binary: ClassVar[bool] = False
+    """If set, its suffixes alone claim a file. It reads `source.path`, and writes to
+    `target.stream.buffer`."""
 
     @classmethod
     def match(cls, source: Source) -> Match:

@@ -5,14 +5,15 @@ import io
 import re
 import sys
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Self
 
+from nerloom.contracts.signatures import binary_kind
 from nerloom.documents.entity import Entity
 from nerloom.errors import NerloomError, log, plural
 
@@ -20,10 +21,12 @@ MAX_DOCUMENT = 10_000_000
 MAX_LINE = 100_000_000
 MAX_WHOLE = 1_000_000_000
 HEAD = 65_536
+# PubMed exports a whole search on one line, so a block does not wait for the end of any line.
+LONG_LINE = 1_000_000
 NEARBY = 100
 SHOWN = 10
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_ELLIPSIS = re.compile(r" ?(?:\.\.\.|\u2026) ?")
 
 
 @dataclass
@@ -36,6 +39,8 @@ class Problems:
     messages: list[str] = field(default_factory=list)
     count: int = 0
     skipped: int = 0
+    omitted: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """What readers have left out, and how many from each file."""
 
     def add(self, message: str) -> None:
         self.count += 1
@@ -47,12 +52,17 @@ class Problems:
     def summarise(self) -> None:
         if self.count > SHOWN and not self.keep:
             log.warning(f"{self.count - SHOWN:,} more problems; `nerloom inspect` lists them all.")
+        report = self.messages.append if self.keep else log.warning
+        for what, counts in self.omitted.items():
+            more = f" and {plural(len(counts) - 1, 'other file')}" if len(counts) > 1 else ""
+            report(f"{next(iter(counts))}{more}: {what}: {counts.total():,} left out.")
+        self.omitted.clear()
         if self.skipped:
             log.warning(f"skipped {plural(self.skipped, 'invalid record')}.")
 
 
 class Source:
-    """A file, or standard input, that is read once: by `lines` or by `text`."""
+    """A file, or standard input, that is read once: by `lines`, `blocks` or `text`."""
 
     def __init__(self, path: Path | None, encoding: str | None, problems: Problems) -> None:
         self.path = path
@@ -63,7 +73,6 @@ class Source:
         self.stem, self.suffix = unzipped.stem, unzipped.suffix.lower()
         self._problems = problems
         self._closing = ExitStack()
-        self._head: list[str] = []
         self._rest = self._decode()
 
     def __enter__(self) -> Self:
@@ -75,23 +84,32 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The first whole lines, some 64,000 characters of them, to look at before reading."""
-        size = 0
-        for line in self._rest:
-            self._head.append(line)
-            if (size := size + len(line)) >= HEAD:
-                break
-        return "".join(self._head)
+        return next(self._rest, "")
+
+    def blocks(self) -> Iterator[str]:
+        """The text in large pieces, for a parser that is fed. They may end inside a line."""
+        yield self.head
+        yield from self._rest
 
     def lines(self, *, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
         """Each line after its number. LF, CRLF and CR all end a line."""
-        for number, line in enumerate(chain(self._head, self._rest), 1):
-            yield number, line if keep_ends else line.rstrip("\r\n")
+        number, unfinished = 0, ""
+        for block in self.blocks():
+            lines = io.StringIO(unfinished + block, newline="").readlines()
+            unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+            for line in lines:
+                number += 1
+                yield number, line if keep_ends else line.rstrip("\r\n")
+            if len(unfinished) > MAX_LINE:
+                raise NerloomError(self._at(number + 1, f"a line of over {MAX_LINE:,} characters."))
+        if unfinished:
+            yield number + 1, unfinished if keep_ends else unfinished.rstrip("\r")
 
     def text(self) -> str:
         """The whole text, with its line ends as they are."""
         whole = io.StringIO(newline="")
-        for _, line in self.lines(keep_ends=True):
-            whole.write(line)
+        for block in self.blocks():
+            whole.write(block)
             if whole.tell() > MAX_WHOLE:
                 raise NerloomError(f"{self.name}: over {MAX_WHOLE:,} characters. Split the file.")
         return whole.getvalue()
@@ -103,10 +121,17 @@ class Source:
     def warn(self, line: int | None, message: str) -> None:
         self._problems.add(self._at(line, message))
 
+    def omit(self, what: str, count: int = 1) -> None:
+        """Count what is in the file but is not read, under a plural noun. The user is told once."""
+        if count:
+            self._problems.omitted[what][self.name] += count
+
     def invalid(self, line: int | None, message: str) -> None:
         """Report a malformed record. This raises, unless the user asked to skip such records."""
         if not self._problems.skip_invalid:
-            raise NerloomError(self._at(line, f"{message} Mend it, or go on with --skip-invalid."))
+            # Where an option is the cure, skipping would lose every record of the same shape.
+            advice = "" if "--option" in message else " Mend it, or go on with --skip-invalid."
+            raise NerloomError(self._at(line, message + advice))
         self._problems.skipped += 1
         self.warn(line, message)
 
@@ -120,6 +145,8 @@ class Source:
         stated = entity.text or found
         # Line-based formats cannot hold the tabs and line ends inside a mention.
         flat, flat_found = re.sub(r"\s", " ", stated), re.sub(r"\s", " ", found)
+        if entity.fragments:  # some tools mark the gaps
+            flat, flat_found = _ELLIPSIS.sub(" ", flat), _ELLIPSIS.sub(" ", flat_found)
         if entity.end <= len(text) and flat_found in (flat, flat.rstrip(" ")):
             return replace(entity, text=found)
         message = f"the mention {stated!r} does not match the text at {entity.start}-{entity.end}"
@@ -150,18 +177,24 @@ class Source:
         return self._closing.enter_context(opener(self.path, "rt", **settings))  # type: ignore
 
     def _decode(self) -> Iterator[str]:
-        number = 0
+        line, first = 1, True
         try:
             stream = self._open()
-            while line := stream.readline(MAX_LINE + 1):
-                number += 1
-                if len(line) > MAX_LINE:
-                    raise NerloomError(self._at(number, f"a line of over {MAX_LINE:,} characters."))
-                if not line.isascii() and _UNDECODED.search(line):
-                    raise UnicodeError
-                yield line.removeprefix("\ufeff") if number == 1 else line
-        except UnicodeError:
+            while block := stream.read(HEAD):
+                block += "" if block.endswith("\n") else stream.readline(LONG_LINE)
+                if first and (kind := binary_kind(block)):
+                    raise NerloomError(self._at(line, kind))
+                block.encode()  # fails at the first byte that was not decoded
+                yield block.removeprefix("\ufeff") if first else block
+                line, first = line + _line_ends(block), False
+        except UnicodeError as error:
+            if isinstance(error, UnicodeEncodeError):
+                line += _line_ends(error.object[: error.start])
             message = f"not {self.encoding or 'UTF-8'} text. Name its encoding with --encoding."
-            raise NerloomError(self._at(number, message)) from None
+            raise NerloomError(self._at(line, message)) from None
         except (OSError, EOFError, LookupError, zlib.error) as error:
             raise NerloomError(self._at(None, f"cannot be read: {error}")) from None
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") or text.count("\r")

@@ -22,7 +22,7 @@ _REASONS = {
 }
 _COUNTS = (
     "documents", "sentences", "words", "entities", "nested", "discontinuous", *_REASONS.values(),
-    "duplicate_entities", "duplicate_texts", "duplicate_ids",
+    "trimmed", "duplicate_entities", "duplicate_texts", "duplicate_ids",
 )  # fmt: skip
 
 
@@ -51,6 +51,7 @@ class Tally:
             entities=len(entities),
             nested=len(nested(entities)),
             discontinuous=sum(bool(entity.fragments) for entity in entities),
+            trimmed=sum(alignment.trimmed(e, text) is not e for e in entities),
             duplicate_entities=len(entities) - len({(e.ranges, e.label) for e in entities}),
             duplicate_texts=int(digest in self.texts),
             duplicate_ids=int(document.id in self.ids),

@@ -1,5 +1,7 @@
 """From paths to documents, through the format that each file turns out to have."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nerloom.contracts.formats import Format, Match
+from nerloom.contracts.signatures import foreign_kind
 from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
@@ -18,6 +21,8 @@ from nerloom.specs.spec import choose
 from nerloom.storage import is_output
 
 PathName = str | PathLike[str]
+
+_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)(\.(md|rst|txt))?", re.I)
 
 
 def build_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
@@ -65,11 +70,7 @@ class Reader:
             raise NerloomError(f"{path}: no such file or folder.")
         if not path.is_dir():
             return [path]
-        files = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-        ]
+        files = sorted(_files_under(path))
         if not files:
             raise NerloomError(f"{path}: this folder holds no files.")
         companions = {
@@ -79,7 +80,10 @@ class Reader:
             for file in files
             for companion in kind.companions(file)
         }
-        return [file for file in files if file not in companions]
+        files = [file for file in files if file not in companions]
+        if about := [file for file in files if _ABOUT_THE_DATA.fullmatch(file.name)]:
+            log.warning(f"left out {', '.join(map(str, about))}. Name such a file to read it.")
+        return [file for file in files if file not in about]
 
     def _documents(self, paths: Sequence[Path | None], problems: Problems) -> Iterator[Document]:
         for path in paths:
@@ -101,8 +105,14 @@ class Reader:
         return format_classes(self.registry)
 
     def _tell_format(self, source: Source) -> str:
-        matches = {name: kind.match(source) for name, kind in self._formats.items()}
+        formats = self._formats.items()
+        for name, kind in formats:
+            if kind.binary and source.suffix in kind.suffixes:
+                return name
+        matches = {name: kind.match(source) for name, kind in formats if not kind.binary}
         best = max(matches.values(), default=Match.NO)
+        if best <= Match.POSSIBLE and (foreign := foreign_kind(source.head)):
+            raise NerloomError(f"{source.name}: {foreign}")
         names = [name for name, match in matches.items() if match == best]
         if best == Match.NO or len(names) > 1:
             trouble = "its format cannot be told" if best == Match.NO else "its format is ambiguous"
@@ -110,14 +120,43 @@ class Reader:
         return names[0]
 
 
-def read_inputs(names: Sequence[str], output: str, reader: Reader) -> Iterator[Document]:
-    """The documents of a command's inputs, of which its own output is never one."""
+def _files_under(folder: Path) -> Iterator[Path]:
+    """Hidden ones are left out. Links are followed, each folder once."""
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=_refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        # A broken link is kept, so that reading it fails by name.
+        yield from (path for path in paths if path.is_file() or not path.exists())
+
+
+def _refuse(error: OSError) -> None:
+    raise NerloomError(f"{error.filename}: cannot be read: {error.strerror}.")
+
+
+def read_inputs(
+    names: Sequence[str], output: str, reader: Reader, leaving: Sequence[Path] = ()
+) -> Iterator[Document]:
+    """The documents of a command's inputs, of which its own output is never one.
+
+    `leaving` has further files and folders that the command is about to replace.
+    """
+    replaced = {path.resolve() for path in leaving}
+
+    def is_input(file: Path) -> bool:
+        is_replaced = replaced and replaced & {file.resolve(), *file.resolve().parents}
+        return not is_replaced and not is_output(file, output)
+
     batches = []
     for name in names:
         files: list[Path | None] = [None]
         if name != "-":
-            files = [file for file in reader.files(name) if not is_output(file, output)]
-            if is_output(Path(name), output):
+            files = list(filter(is_input, reader.files(name)))
+            if not is_input(Path(name)):
                 if output == "-" or len(names) > 1:
                     raise NerloomError(f"{name}: this is the output too. Leave it out.")
                 files = [Path(name)]  # one file may be rewritten in place

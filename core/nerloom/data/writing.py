@@ -4,7 +4,7 @@ import gzip
 import io
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -15,8 +15,7 @@ from nerloom.contracts.formats import Format, Target
 from nerloom.contracts.parts import Segmenter
 from nerloom.data.reading import PathName, build_format, format_classes
 from nerloom.display.terminal import VisibleStream
-from nerloom.documents.document import Document
-from nerloom.documents.entity import Offsets
+from nerloom.documents.document import Document, Words
 from nerloom.errors import NerloomError, log
 from nerloom.registry import Registry
 from nerloom.specs.spec import default_segmenter
@@ -63,16 +62,11 @@ class Writer:
                 raise NerloomError(f"{self.name} writes a folder. Name a new or empty one with -o.")
         elif path != "-":
             check_output(path, overwrite)
+        elif self.format.binary and sys.stdout.isatty():
+            raise NerloomError(f"{self.name} is not text. Name a file with -o.")
 
     def write(self, documents: Iterable[Document]) -> dict[str, int]:
-        @cache
-        def splitter() -> Segmenter:
-            return default_segmenter(self.registry).build()
-
-        def sentences(document: Document) -> Sequence[Sequence[Offsets]]:
-            return document.sentences or document.words or splitter().segment(document.text)
-
-        target = Target(stream=io.StringIO(), sentences=sentences)
+        target = Target(stream=io.StringIO(), sentences=sentence_finder(self.registry))
         documents = _counting_losses(documents, self.format, target.losses)
         if self.format.writes_folder:
             with atomic(Path(self.path)) as draft:
@@ -84,6 +78,19 @@ class Writer:
         for what, count in (+target.losses).items():
             log.warning(f"{self.name} cannot hold {what}: {count:,} lost.")
         return dict(+target.losses)
+
+
+def sentence_finder(registry: Registry) -> Callable[[Document], Words]:
+    """Gives a document's own words, or else the default segmenter's."""
+
+    @cache
+    def segmenter() -> Segmenter:
+        return default_segmenter(registry).build()
+
+    def sentences(document: Document) -> Words:
+        return document.sentences or document.words or segmenter().segment(document.text)
+
+    return sentences
 
 
 def writable_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
@@ -119,9 +126,16 @@ def open_output(path: PathName, overwrite: bool) -> Iterator[TextIO]:
 
 
 def _format_of(path: Path, registry: Registry) -> str:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    name = path.name.lower().removesuffix(".gz")
     classes = format_classes(registry)
-    names = [name for name, kind in classes.items() if suffix in kind.suffixes]
+    # The longest ending decides, and of two that share it, the one that writes.
+    claims = {
+        format: (len(suffix), kind.write is not Format.write)
+        for format, kind in classes.items()
+        for suffix in kind.suffixes
+        if name.endswith(suffix)
+    }
+    names = [format for format, claim in claims.items() if claim == max(claims.values())]
     if len(names) != 1:
         valid = ", ".join(names or classes)
         raise NerloomError(

@@ -1,11 +1,13 @@
 """From ranges of characters to ranges of words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.sentence import Span
+from nerloom.errors import log, plural
 
 MISPLACED = "not at their offsets"
 DISCONTINUOUS = "discontinuous"
@@ -29,7 +31,8 @@ def align(document: Document, sentences: Sequence[Sequence[Offsets]]) -> Alignme
     for row, words in enumerate(sentences):
         for index, (start, end) in enumerate(words):
             starts[start], ends[end] = (row, index), (row, index + 1)
-    for entity in document.entities:
+    for given in document.entities:
+        entity = trimmed(given, document.text)
         if entity.end > len(document.text) or entity.text != entity.covered(document.text):
             alignment.left_out.append((MISPLACED, entity))
         elif entity.fragments:
@@ -42,3 +45,34 @@ def align(document: Document, sentences: Sequence[Sequence[Offsets]]) -> Alignme
             (row, first), (_, last) = starts[entity.start], ends[entity.end]
             alignment.spans[row][Span(first, last, entity.label)] = entity
     return alignment
+
+
+def trimmed(entity: Entity, text: str) -> Entity:
+    """The mention without white space at its ends, which a mouse easily takes along."""
+    if entity.text == entity.text.strip() and not entity.fragments:
+        return entity
+    if entity.end > len(text) or entity.text != entity.covered(text) or entity.text.isspace():
+        return entity
+    ranges = tuple(
+        (end - len(part.lstrip()), start + len(part.rstrip()))
+        for start, end in entity.ranges
+        if (part := text[start:end]).strip()
+    )
+    if ranges == entity.ranges:
+        return entity
+    start, end = min(ranges)[0], max(end for _, end in ranges)
+    entity = replace(entity, start=start, end=end, fragments=ranges if len(ranges) > 1 else ())
+    return replace(entity, text=entity.covered(text))
+
+
+def trim_mentions(documents: Iterable[Document]) -> list[Document]:
+    """Documents to train on or to score, with their mentions trimmed and the user told."""
+    result, count = [], 0
+    for document in documents:
+        entities = [trimmed(entity, document.text) for entity in document.entities]
+        changed = sum(new is not old for new, old in zip(entities, document.entities, strict=True))
+        result.append(replace(document, entities=entities) if changed else document)
+        count += changed
+    if count:
+        log.warning(f"trimmed white space from the ends of {plural(count, 'mention')}.")
+    return result

@@ -13,6 +13,16 @@ NERLOOM_API = 1
 class TaggedOptions(Options):
     scheme: Scheme | None = None
     """The tag scheme. Unset, any is read and BIO is written."""
+    tags: list[str] | None = None
+    """The tag that each number stands for, in a file whose tags are numbers."""
+
+
+class TextColumnOptions(Options):
+    text_column: str | list[str] | None = None
+    """Its name, or several to join. Unset: `text`, or `title` and `abstract`, or `sentence`,
+    `note` or `body`."""
+    id_column: str | None = None
+    """Its name. Unset, it is `id` or `pmid`, or else records are numbered."""
 
 
 class ConllOptions(TaggedOptions):
@@ -24,13 +34,33 @@ class ConllOptions(TaggedOptions):
     """Counted from 1. Unset, it is the one that holds entity tags."""
 
 
-class JsonlOptions(Options):
-    """One JSON object to a line: text with entities, or tokens with tags or spans."""
+class JsonlOptions(TextColumnOptions):
+    """JSON records, one to a line or in an array: text with spans, or tokens with tags or spans."""
 
     tags: list[str] | None = None
     """The tag that each number stands for, in a file whose tags are numbers."""
-    offsets: Literal["characters", "tokens"] | None = None
-    """What spans count, in a file whose records have both a text and tokens."""
+    offsets: Literal["characters", "tokens", "utf-16"] | None = None
+    """What spans count, where the records leave it open."""
+
+
+class DoccanoOptions(TextColumnOptions):
+    """doccano's JSON lines, whose offsets count UTF-16 code units."""
+
+
+class LabelStudioOptions(TextColumnOptions):
+    """Label Studio: tasks with predictions to import, and its JSON, JSON-MIN and CSV exports."""
+
+
+class PubMedOptions(Options):
+    """PubMed XML, from a search or the baseline: titles and abstracts, to read."""
+
+
+class MedlineOptions(Options):
+    """MEDLINE text, which PubMed saves as its own format or as .nbib, to read."""
+
+
+class JatsOptions(Options):
+    """JATS, the XML of PubMed Central's full articles, to read."""
 
 
 class ConlluOptions(TaggedOptions):
@@ -56,17 +86,30 @@ class BratOptions(Options):
     """brat standoff: a folder with a .txt and an .ann file for each document."""
 
 
-class TableOptions(Options):
-    """A table with a heading and a column of text. Mentions are JSON in the column `entities`."""
+class RowOptions(TextColumnOptions):
+    rows: Literal["documents", "mentions"] = "documents"
+    """What a written row is. Rows of mentions are for analysis, and cannot be read back."""
 
-    text_column: str | None = None
-    """Its heading. Unset, it is `text`, or else `abstract`, `sentence`, `note` or `body`."""
-    id_column: str | None = None
-    """Its heading. Unset, it is `id` or `pmid`, or else rows are numbered."""
+
+class TableOptions(RowOptions):
+    """A table with a heading and columns of text. Mentions are JSON in the column `entities`."""
+
     quotes: bool = True
     """False reads quotation marks as plain text, for tables written without any quoting."""
-    rows: Literal["documents", "mentions"] = "documents"
-    """What a written row is. Rows of mentions omit the text, and cannot be read back."""
+
+
+class ParquetOptions(RowOptions):
+    """A Parquet table, whose rows are read as JSON records are. It needs the extra `tables`."""
+
+    tags: list[str] | None = None
+    """The tag that each number stands for, in a file whose tags are numbers."""
+
+
+class WorkbookOptions(TextColumnOptions):
+    """An Excel or OpenDocument workbook, to read. It needs the extra `tables`."""
+
+    sheet: str | None = None
+    """Its name. Unset, it is the first that has a column of text."""
 
 
 class TextOptions(Options):
@@ -88,11 +131,18 @@ def nerloom_components() -> Iterator[Component]:
         ("brat", "brat:Brat", BratOptions),
         ("conll", "conll:Conll", ConllOptions),
         ("conllu", "conllu:Conllu", ConlluOptions),
-        ("csv", "table:Csv", TableOptions),
+        ("csv", "tables.delimited:Csv", TableOptions),
+        ("doccano", "doccano:Doccano", DoccanoOptions),
         ("html", "page:Page", HtmlOptions),
+        ("jats", "articles.jats:Jats", JatsOptions),
         ("jsonl", "jsonl:JsonLines", JsonlOptions),
+        ("label-studio", "label_studio:LabelStudio", LabelStudioOptions),
+        ("medline", "articles.medline:Medline", MedlineOptions),
+        ("parquet", "tables.parquet:Parquet", ParquetOptions),
+        ("pubmed", "articles.pubmed:PubMed", PubMedOptions),
         ("pubtator", "pubtator:PubTator", PubTatorOptions),
         ("text", "text:Text", TextOptions),
-        ("tsv", "table:Tsv", TableOptions),
+        ("tsv", "tables.delimited:Tsv", TableOptions),
+        ("xlsx", "tables.workbook:Workbook", WorkbookOptions),
     ]:
         yield Component("format", name, f"nerloom_formats.{factory}", options)

@@ -13,14 +13,16 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
-from nerloom.api import UNTYPED, Document, Entity, Source, Target
-from nerloom_formats.fields import CONCEPT
+from nerloom.api import UNTYPED, Document, Entity, Source, Target, sections_of
+from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
+from nerloom_formats.passages import SECTIONS
 
 Record = dict[str, Any]
 
 LINE = "#line"
 """The key under which a reader notes where a record stands in its file."""
-KEPT = ("bioc", CONCEPT, "score")
+ARTICLE_INFONS = ("year", "journal")
+KEPT = ("bioc", "score", CONCEPT, CONCEPT_NAME, CONCEPT_SCORE, SECTIONS, *ARTICLE_INFONS)
 MAX_GAP = 1000
 
 _CONCEPT_INFONS = ("identifier", "MESH")
@@ -120,7 +122,8 @@ def to_record(document: Document, target: Target) -> Record:
         target.losses["relations of mentions that are gone"] += lost
         if holder is not frame:
             holder["text"] = document.text[slice(*holder.pop("range"))]
-    return {"id": document.id, "infons": {}, **frame}
+    about = {key: str(value) for key in ARTICLE_INFONS if (value := document.extra.get(key))}
+    return {"id": document.id, "infons": {}, **frame} | {"infons": about | frame.get("infons", {})}
 
 
 def collection_of(document: Document | None) -> Record:
@@ -153,23 +156,27 @@ def _entity(annotation: Record, holder: Record, frame: Record) -> Entity:
         holder = before[-1] if before else {"offset": 0, "range": [0]}
     starts = [(place["offset"] + _shift(holder), place["length"]) for place in locations]
     ranges = tuple((start, start + length) for start, length in starts if length)
-    extra = {"bioc": annotation}
+    extra: Record = {"bioc": annotation}
     if key := next((key for key in _CONCEPT_INFONS if isinstance(infons.get(key), str)), None):
         extra[CONCEPT], annotation["concept_infon"] = infons.pop(key), key
+        if isinstance(infons.get("name"), str):  # where PubTator3 has the preferred name
+            extra[CONCEPT_NAME] = infons.pop("name")
+        if (score := _take_number(infons, CONCEPT_SCORE)) is not None:
+            extra[CONCEPT_SCORE] = score
     return Entity(
         min(start for start, _ in ranges),
         max(end for _, end in ranges),
         str(infons.pop("type", None) or UNTYPED),
         text=annotation.pop("text", None) or "",
-        score=_take_score(infons),
+        score=_take_number(infons, "score"),
         fragments=ranges if len(ranges) > 1 else (),
         extra=extra,
     )
 
 
-def _take_score(infons: Record) -> float | None:
+def _take_number(infons: Record, key: str) -> float | None:
     try:
-        return float(infons.pop("score")) if math.isfinite(float(infons["score"])) else None
+        return float(infons.pop(key)) if math.isfinite(float(infons[key])) else None
     except (KeyError, TypeError, ValueError):
         return None
 
@@ -179,18 +186,23 @@ def _annotation(entity: Entity, shift: int, fresh: Iterator[str]) -> Record:
     infons = {
         "type": entity.label,
         annotation.pop("concept_infon", _CONCEPT_INFONS[0]): entity.extra.get(CONCEPT),
-        "score": None if entity.score is None else str(entity.score),
+        "name": entity.extra.get(CONCEPT_NAME),
+        CONCEPT_SCORE: entity.extra.get(CONCEPT_SCORE),
+        "score": entity.score,
     }
-    infons = {key: value for key, value in infons.items() if value is not None}
+    infons = {key: str(value) for key, value in infons.items() if value is not None}
     locations = [{"offset": start - shift, "length": end - start} for start, end in entity.ranges]
-    infons |= annotation["infons"]
+    infons = infons | annotation["infons"] | infons
     return annotation | {"infons": infons, "text": entity.text, "locations": locations}
 
 
 def _new_frame(document: Document) -> Record:
-    parts: list[tuple[Record, int, int]] = [({}, 0, len(document.text))]
-    if end := document.extra.get("pubtator", {}).get("title_end"):
-        parts = [({"type": "title"}, 0, end), ({"type": "abstract"}, end + 1, len(document.text))]
+    text, sections = document.text, sections_of(document)
+    parts = [({"type": name}, start, end) for start, end, name in sections]
+    edges = [0, *(edge for start, end, _ in sections for edge in (start, end)), len(text)]
+    outside = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    if not sections or edges[1] or edges != sorted(edges) or outside.strip():
+        parts = [({}, 0, len(text))]
     passages = [
         {"infons": infons, "offset": start, "range": [start, end], "annotations": []}
         for infons, start, end in parts

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from nerloom.api import Document, Format, Match, NerloomError, Source, Target
+from nerloom.api import Document, Format, Match, Source, Target
 from nerloom_formats import bioc
+from nerloom_formats.details import only_ours
+from nerloom_formats.json_records import first_record, json_values
 from nerloom_formats.records import explain
 
 _WRAPPERS = ("documents", "PubTator3")
-_SPACE = re.compile(r"\s*")
 
 
 class BioCJson(Format):
@@ -19,7 +20,7 @@ class BioCJson(Format):
 
     @classmethod
     def match(cls, source: Source) -> Match:
-        if not source.head.lstrip().startswith(("{", "[")):
+        if not source.head.lstrip().startswith(("{", "[")) or "text" in first_record(source):
             return Match.NO
         # nerloom's own JSON lines hold BioC's keys too, but only after `entities`.
         key = re.search(r'"(entities|documents|PubTator3|passages)"\s*:\s*\[', source.head)
@@ -30,7 +31,7 @@ class BioCJson(Format):
 
     def read(self, source: Source) -> Iterator[Document]:
         text, position, line = source.text(), 0, 1
-        for collection, record in _records(_values(text, source)):
+        for collection, record in _records(value for _, value in json_values(text, source)):
             # The json module gives no positions, but each document has this key once.
             if (found := text.find('"passages"', position)) >= 0:
                 position, line = found + 1, line + text.count("\n", position, found)
@@ -40,7 +41,7 @@ class BioCJson(Format):
                 source.invalid(line, f"not a BioC document: {explain(error)}")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        documents = iter(documents)
+        documents = only_ours(documents, "bioc", target)
         first = next(documents, None)
         collection = bioc.collection_of(first)
         wrapper = collection.pop("wrapper", "documents")
@@ -50,17 +51,6 @@ class BioCJson(Format):
             record = json.dumps(bioc.to_record(document, target), ensure_ascii=False)
             target.stream.write(f"{',' if index else ''}\n{record}")
         target.stream.write("\n]}\n")
-
-
-def _values(text: str, source: Source) -> Iterator[Any]:
-    decoder, position = json.JSONDecoder(), 0
-    while (space := _SPACE.match(text, position)) and space.end() < len(text):
-        try:
-            value, position = decoder.raw_decode(text, space.end())
-        except (ValueError, RecursionError) as error:
-            place = f"{source.name}:{getattr(error, 'lineno', 1)}"
-            raise NerloomError(f"{place}: not valid JSON: {error}.") from None
-        yield from value if isinstance(value, list) else [value]
 
 
 def _records(values: Iterable[Any]) -> Iterator[tuple[bioc.Record, Any]]:

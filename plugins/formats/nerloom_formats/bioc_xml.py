@@ -13,7 +13,9 @@ from nerloom.api import Document, Format, Match, NerloomError, Setup, Source, Ta
 from nerloom_formats import bioc
 from nerloom_formats.bioc import LINE, Record
 from nerloom_formats.bioc_json import BioCJson
+from nerloom_formats.details import only_ours
 from nerloom_formats.records import explain
+from nerloom_formats.xml_records import root_name
 
 # For each element: its attributes, then its children in the order of BioC's DTD.
 _SHAPES = {
@@ -34,8 +36,9 @@ class BioCXml(Format):
 
     @classmethod
     def match(cls, source: Source) -> Match:
-        is_bioc = re.match(r"\s*<", source.head) and re.search(r"<collection\b", source.head)
-        return Match.CERTAIN if is_bioc else Match.LIKELY if super().match(source) else Match.NO
+        if root_name(source) == "collection":
+            return Match.CERTAIN
+        return Match.LIKELY if super().match(source) else Match.NO
 
     def keeps(self, key: str) -> bool:
         return key in bioc.KEPT
@@ -52,7 +55,7 @@ class BioCXml(Format):
                 source.invalid(line, f"not a BioC document: {explain(error)}")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        documents = iter(documents)
+        documents = only_ours(documents, "bioc", target)
         first = next(documents, None)
         collection = bioc.collection_of(first)
         collection.pop("wrapper", None)
@@ -75,7 +78,7 @@ def _elements(source: Source) -> Iterator[tuple[Element, Element]]:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if not opened and tag != "collection":
-            refuse(f"not BioC: it starts with <{tag}>, not <collection>. See --from.")
+            refuse(f"not BioC: it starts with <{tag}>. Of XML, BioC, PubMed and JATS are read.")
         opened.append(builder.start(tag, attributes | {LINE: str(parser.CurrentLineNumber)}))
 
     def end(tag: str) -> None:
@@ -92,8 +95,8 @@ def _elements(source: Source) -> Iterator[tuple[Element, Element]]:
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = entity
     try:
-        for _, line in source.lines(keep_ends=True):
-            parser.Parse(line)
+        for block in source.blocks():
+            parser.Parse(block)
             yield from finished
             finished.clear()
         parser.Parse("", True)

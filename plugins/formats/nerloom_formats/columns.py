@@ -3,19 +3,23 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nerloom.api import NerloomError, Scheme, Source
 from nerloom_formats import ConllOptions
-from nerloom_formats.tagged import PREFIXED, guess_scheme
+from nerloom_formats.tagged import NO_TAG, PREFIXED, guess_scheme, spelled
 
 MARKER = "-DOCSTART-"
 # A spreadsheet quotes the cells that hold a quote or a separator.
 QUOTED = re.compile(r'"(?=.*(?:""|[,;]).*"$)((?:[^"]|"")+)"')
 
-_TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity"}
-_WORD_HEADINGS = {"word", "words", "token", "tokens", "form"}
+_WORDS = ("word", "words", "token", "tokens", "form", "text")
+_TAGS = ("ner", "nertag", "nertags", "bio", "biotag", "biotags", "iob", "entity")
+_TAGS += ("label", "labels", "tag", "tags")
+_SENTENCES = ("sentence", "sentenceid", "sentenceidx", "sentenceno", "sent", "sentid")
+_DOCUMENTS = ("doc", "docid", "document", "documentid", "pmid")
 _CHUNK = re.compile(r"[BI]-(NP|VP|PP)")
 
 
@@ -27,11 +31,48 @@ class Layout:
     word: int
     tag: int | None
     scheme: Scheme
+    sentence: int | None = None
+    """A column whose value changes where a sentence starts."""
+    document: int | None = None
+    named: bool = False
+    """Whether a heading said which column has the words."""
 
-    def is_row(self, cells: Sequence[str]) -> bool:
-        if len(cells) != self.width or not cells[self.word]:
-            return False
-        return self.tag is None or self.scheme == "io" or bool(PREFIXED.fullmatch(cells[self.tag]))
+    @property
+    def kept(self) -> list[int]:
+        """The columns to write again. They get no heading, so named words must come first."""
+        columns = [i for i in range(self.width) if i not in (self.sentence, self.document)]
+        return sorted(columns, key=lambda index: self.named and index != self.word)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first lines of a file, taken as rows."""
+
+    separator: str | None
+    has_tabs: bool
+    size: int
+    """How many rows there are, of any width."""
+    first: list[str]
+    columns: list[list[str]]
+    """Of the rows that have the usual width, but for a heading; none if most rows differ."""
+
+    @property
+    def heading(self) -> list[str]:
+        fits = is_heading(self.first) and len(self.first) == len(self.columns)
+        return list(map(_bare, self.first)) if fits else []
+
+    def named(self, names: Sequence[str], among: Collection[int] | None = None) -> int | None:
+        """The column under the first of these names that the heading has."""
+        places = (self.heading.index(name) for name in names if name in self.heading)
+        return next((place for place in places if among is None or place in among), None)
+
+    @property
+    def named_words(self) -> int | None:
+        return self.named(_WORDS)
+
+
+def is_tag(cell: str) -> bool:
+    return bool(PREFIXED.fullmatch(spelled(cell)))
 
 
 def split(line: str, separator: str | None) -> list[str]:
@@ -52,32 +93,30 @@ def split(line: str, separator: str | None) -> list[str]:
 
 
 def is_heading(cells: Sequence[str]) -> bool:
-    names = {cell.lower() for cell in cells}
-    return bool(names & _TAG_HEADINGS and names & _WORD_HEADINGS)
+    names = set(map(_bare, cells))
+    return not (names.isdisjoint(_TAGS) or names.isdisjoint(_WORDS))
 
 
-def sample(source: Source) -> tuple[str | None, list[list[str]]]:
-    """The separator of the file's first lines, and the columns of those of the usual width."""
-    lines = [
-        line for line in re.split(r"[\r\n]+", source.head) if line.strip() and len(line) < 10_000
-    ]
+def sample(source: Source) -> Sample:
+    lines = [line[:10_000] for line in re.split(r"[\r\n]+", source.head) if line.strip()]
     lines = [line for line in lines if not line.startswith(("#", MARKER))] or [
         line for line in lines if re.fullmatch(r"#\S*[ \t]+\S+", line)
     ]
-    separator = next(
-        (
-            mark
-            for mark in ",;"
-            if 2 * sum(mark in line[1:] and "\t" not in line for line in lines) > len(lines)
-        ),
-        None,
-    )
-    rows = [cells for line in lines if (cells := split(line, separator)) and not is_heading(cells)]
+
+    def in_most(mark: str) -> bool:
+        having = (mark in line[1:] and (mark == "\t" or "\t" not in line) for line in lines)
+        return 2 * sum(having) > len(lines)
+
+    separator = next(filter(in_most, ",;"), None)
+    rows = [cells for line in lines if (cells := split(line, separator))]
+    first = rows[0] if rows else []
+    rows = rows[1:] if is_heading(first) else rows
     width = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(2, 0))[0]
     usual = [row for row in rows if len(row) == width]
-    if 2 * len(usual) < len(rows):
-        return separator, []
-    return separator, [[row[index] for row in usual] for index in range(width)]
+    columns = [[row[index] for row in usual] for index in range(width)]
+    return Sample(
+        separator, in_most("\t"), len(rows), first, columns if 2 * len(usual) >= len(rows) else []
+    )
 
 
 def tag_columns(columns: Sequence[Sequence[str]]) -> list[int]:
@@ -92,30 +131,59 @@ def tag_columns(columns: Sequence[Sequence[str]]) -> list[int]:
 
 
 def find_layout(source: Source, options: ConllOptions) -> Layout:
-    separator, columns = sample(source)
-    width = len(columns)
+    seen = sample(source)
+    columns, width = seen.columns, len(seen.columns)
     if not columns or max(options.tag_column or 0, options.word_column or 0) > width:
         found = f"it has {width} columns" if columns else "its lines differ in their columns"
         raise NerloomError(f"{source.name}: {found}. Check --from and any --option tag_column=N.")
-    tags = [options.tag_column - 1] if options.tag_column else tag_columns(columns)
-    if len(tags) != 1 and width > 1:
-        which = (
-            f"columns {' and '.join(str(i + 1) for i in tags)} all look"
-            if tags
-            else "no column looks"
-        )
-        raise NerloomError(f"{source.name}: {which} like tags. Choose with --option tag_column=N.")
-    others = [index for index in range(width) if index not in tags]
+    tag = _tag_column(seen, options, source)
+    others = [index for index in range(width) if index != tag]
     words = [index for index in others if not all(map(_is_index, columns[index]))] or others
-    word = options.word_column - 1 if options.word_column else next(iter(words), 0)
-    if not tags:
-        return Layout(separator, width, word, None, "bio")
-    return Layout(separator, width, word, tags[0], options.scheme or guess_scheme(columns[tags[0]]))
+    word = seen.named_words if seen.named_words is not None else next(iter(words), 0)
+    word = options.word_column - 1 if options.word_column else word
+    if tag is None:
+        return Layout(seen.separator, width, word, None, "bio")
+    sentence = seen.named(_SENTENCES)
+    # Under `id`, a number that counts words changes on every row, and one for sentences does not.
+    ids = seen.named(["id"])
+    if sentence is None and ids is not None and _has_runs(columns[ids]):
+        sentence = ids
+    tags = [spelled(cell) for cell in (options.tags or columns[tag])]
+    scheme = options.scheme or guess_scheme(tags)
+    document = seen.named(_DOCUMENTS)
+    sentence, document = (None if index in (word, tag) else index for index in (sentence, document))
+    return Layout(seen.separator, width, word, tag, scheme, sentence, document, bool(seen.heading))
+
+
+def _tag_column(seen: Sample, options: ConllOptions, source: Source) -> int | None:
+    if options.tag_column:
+        return options.tag_column - 1
+    tags = tag_columns(seen.columns)
+    if (named := seen.named(_TAGS, tags or None)) is not None:
+        return named
+    if len(tags) == 1 or len(seen.columns) == 1:
+        return next(iter(tags), None)
+    if not tags and (options.tags or all(map(str.isdecimal, seen.columns[-1]))):
+        return len(seen.columns) - 1
+    which = f"columns {' and '.join(str(i + 1) for i in tags)} all look"
+    which = which if tags else "no column looks"
+    raise NerloomError(f"{source.name}: {which} like tags. Choose with --option tag_column=N.")
 
 
 def _mostly_prefixed(cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(PREFIXED.fullmatch(cell)) for cell in cells) >= len(cells)
+    if 2 * sum(bool(PREFIXED.fullmatch(cell)) for cell in cells) >= len(cells):
+        return True
+    # Other spellings are weaker evidence, and dashes alone are just an empty column.
+    return 4 * sum(map(is_tag, cells)) >= 3 * len(cells) and not set(cells) <= set(NO_TAG)
+
+
+def _has_runs(cells: Sequence[str]) -> bool:
+    return 2 * sum(b in (a, "") for a, b in pairwise(cells)) >= len(cells)
 
 
 def _is_index(cell: str) -> bool:
     return bool(re.fullmatch(r"\d+(-\d+)?", cell))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_#-]", "", name.lower())

@@ -1,15 +1,18 @@
 """CoNLL columns. Markers split documents; in a file without any, each sentence is one."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from nerloom.api import Document, Format, Match, Source, Target, join_words
 from nerloom_formats import columns, fields
+from nerloom_formats.column_proof import conll_match
 from nerloom_formats.columns import MARKER, QUOTED, Layout
-from nerloom_formats.tagged import PREFIXED, entities_of, tags_of
+from nerloom_formats.details import only_ours
+from nerloom_formats.tagged import PREFIXED, entities_of, read_tag, tags_of
 
+_COMMENT = re.compile(r"# [^\t]*")
 _ID = re.compile(r"#\s*(newdoc id|sent_id)\s*=\s*(.*\S)\s*")
 
 
@@ -31,11 +34,7 @@ class Conll(Format):
     def match(cls, source: Source) -> Match:
         if source.suffix in cls.suffixes and source.suffix != ".tsv":
             return Match.CERTAIN
-        sample = columns.sample(source)[1]
-        only_markers = source.head.startswith(MARKER) and not any(sample)
-        if only_markers or (any(sample) and columns.tag_columns(sample)):
-            return Match.LIKELY
-        return Match.POSSIBLE if source.suffix == ".tsv" else Match.NO
+        return conll_match(source)
 
     def keeps(self, key: str) -> bool:
         return key == "conll"
@@ -44,12 +43,15 @@ class Conll(Format):
         if not source.head.strip():
             return
         layout = columns.find_layout(source, self.options)
-        for number, draft in enumerate(_drafts(source, layout), 1):
-            yield _document(draft, layout, f"{source.stem}-{number}")
+        for number, draft in enumerate(_drafts(_lines(source, layout, self.options.tags)), 1):
+            if draft.sentences or draft.marker:
+                yield _document(draft, layout, f"{source.stem}-{number}")
+            elif count := len(draft.comments):
+                source.warn(None, f"{count} comment lines after the last word are not kept.")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         marking = False
-        for document in documents:
+        for document in only_ours(documents, "conll", target):
             kept = document.extra.get("conll", {})
             sentences = target.sentences(document)
             comments = kept.get("comments", [])
@@ -70,47 +72,81 @@ class Conll(Format):
                 target.stream.writelines(f"{line}\n" for line in lines)
 
 
-def _drafts(source: Source, layout: Layout) -> Iterator[Draft]:
-    draft, in_sentence, first = Draft(), False, True
+class Line(NamedTuple):
+    kind: Literal["row", "blank", "marker", "comment"]
+    text: str = ""
+    cells: Sequence[str] = ()
+
+
+def _lines(source: Source, layout: Layout, names: Sequence[str] | None) -> Iterator[Line]:
+    """What each line is. A change in a column of sentences or documents gives a line of its own."""
+    first, sentence, document = True, "", ""
     for number, line in source.lines():
         cells = columns.split(line, layout.separator)
-        is_row = layout.is_row(cells)
-        if is_row and layout.scheme == "io" and re.fullmatch(r"# [^\t]*", line):
-            is_row = bool(PREFIXED.fullmatch(cells[-1]))
         if not line.strip() or not cells:
+            yield Line("blank")
+        elif MARKER in cells[: layout.word + 1]:
+            yield Line("marker", "\t".join(cells) if layout.separator else line.strip())
+        elif first and columns.is_heading(cells):
+            first = False
+        elif fault := _read_row(cells, line, layout, names):
+            if line.startswith("#"):
+                yield Line("comment", line.rstrip())
+            else:
+                source.invalid(number, fault)
+        else:
+            first = False
+            if layout.document is not None and cells[layout.document] not in ("", document):
+                document = cells[layout.document]
+                yield Line("comment", f"# newdoc id = {document}")
+            if layout.sentence is not None and cells[layout.sentence] not in ("", sentence):
+                sentence = cells[layout.sentence]
+                yield Line("blank")
+            yield Line("row", cells=cells)
+
+
+def _read_row(
+    cells: list[str], line: str, layout: Layout, names: Sequence[str] | None
+) -> str | None:
+    """Respell the row's tag in place, or say why this is no row."""
+    if len(cells) == layout.width and cells[layout.word]:
+        if layout.tag is None:
+            return None
+        try:
+            tag = cells[layout.tag] = read_tag(cells[layout.tag], names)
+        except ValueError as error:
+            return f"{error}."
+        # Where any word is a tag, a comment of two words would pass for a row.
+        if PREFIXED.fullmatch(tag) or (layout.scheme == "io" and not _COMMENT.fullmatch(line)):
+            return None
+    where = (
+        "" if layout.tag is None else f", with a tag such as O or B-X in column {layout.tag + 1}"
+    )
+    return f"expected {layout.width} columns{where}; got {line!r:.80}."
+
+
+def _drafts(lines: Iterable[Line]) -> Iterator[Draft]:
+    draft, in_sentence = Draft(), False
+    for kind, text, cells in lines:
+        if kind == "blank":
             in_sentence = False
             continue
-        marker = None
-        if MARKER in cells[: layout.word + 1]:
-            marker = "\t".join(cells) if layout.separator else line.strip()
-        starts = bool(marker) or (not is_row and line.startswith("# newdoc"))
+        starts = kind == "marker" or text.startswith("# newdoc")
         complete = draft.sentences and (starts or not (draft.marked or in_sentence))
-        if complete or (marker and draft.marker):
+        if complete or (kind == "marker" and draft.marker):
             yield draft
             draft, in_sentence = Draft(), False
         draft.marked |= starts
-        if marker:
-            draft.marker = marker
-        elif first and columns.is_heading(cells):
-            pass
-        elif is_row:
+        if kind == "marker":
+            draft.marker = text
+        elif kind == "comment":
+            draft.comments.append((len(draft.sentences) - in_sentence, text))
+        else:
             if not in_sentence:
                 draft.sentences.append([])
-            draft.sentences[-1].append(cells)
-            in_sentence, first = True, False
-        elif line.startswith("#"):
-            draft.comments.append((len(draft.sentences) - in_sentence, line.rstrip()))
-        else:
-            tag = (
-                ""
-                if layout.tag is None
-                else f", with a tag such as O or B-X in column {layout.tag + 1}"
-            )
-            source.invalid(number, f"expected {layout.width} columns{tag}; got {line!r:.80}.")
-    if draft.sentences or draft.marker:
-        yield draft
-    elif draft.comments:
-        source.warn(None, f"{len(draft.comments)} comment lines after the last word are not kept.")
+            draft.sentences[-1].append(list(cells))
+            in_sentence = True
+    yield draft
 
 
 def _document(draft: Draft, layout: Layout, default_id: str) -> Document:
@@ -126,8 +162,9 @@ def _document(draft: Draft, layout: Layout, default_id: str) -> Document:
         kept["comments"] = [list(comment) for comment in draft.comments]
     if draft.marker not in (None, f"{MARKER}\tO") or (draft.marker and len(sentences) == 1):
         kept["marker"] = draft.marker
-    if layout.width > 2:
-        kept |= {"rows": draft.sentences, "word": layout.word, "tag": layout.tag}
+    if len(order := layout.kept) > 2 and layout.tag is not None:
+        rows = [[[row[index] for index in order] for row in rows] for rows in draft.sentences]
+        kept |= {"rows": rows, "word": order.index(layout.word), "tag": order.index(layout.tag)}
     ids = (found[2] for _, comment in draft.comments if (found := _ID.fullmatch(comment)))
     extra = {"conll": kept} if kept else {}
     return Document(next(ids, default_id), text, entities, sentences=sentences, extra=extra)

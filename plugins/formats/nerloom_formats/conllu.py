@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from nerloom.api import Document, Format, Match, Offsets, Source, Target, split_tag
 from nerloom_formats import fields
-from nerloom_formats.tagged import PREFIXED, entities_of, guess_scheme, tags_of
+from nerloom_formats.details import only_ours
+from nerloom_formats.tagged import PREFIXED, entities_of, read_tag, tags_of
 
 FORM, MISC = 1, 9
 NO_SPACE = "SpaceAfter=No"
@@ -40,10 +41,13 @@ class Conllu(Format):
 
     def read(self, source: Source) -> Iterator[Document]:
         for number, sentences in enumerate(_grouped(_sentences(source)), 1):
-            yield self._document(sentences, f"{source.stem}-{number}")
+            try:
+                yield self._document(sentences, f"{source.stem}-{number}")
+            except ValueError as error:
+                source.invalid(None, f"document {number}: {error}.")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        for document in documents:
+        for document in only_ours(documents, "conllu", target):
             located = target.sentences(document)
             sentences = [[list(row) for row in rows] for rows in document.extra.get("conllu", ())]
             sentences = sentences or _new_sentences(document, located, target)
@@ -71,8 +75,8 @@ class Conllu(Format):
         text, located = _lay_out(sentences)
         entities = []
         for rows, words in zip(sentences, located, strict=True):
-            tags = [_tag(word, key) for word in _words(rows)]
-            entities += entities_of(words, tags, self.options.scheme or guess_scheme(tags))
+            tags = [read_tag(_tag(word, key), self.options.tags) for word in _words(rows)]
+            entities += entities_of(words, tags, self.options.scheme)
         ids = (found[1] for row in sentences[0] if (found := _ID.fullmatch(row[0])))
         name = next(ids, default_id)
         return Document(name, text, entities, sentences=located, extra={"conllu": sentences})
@@ -171,9 +175,13 @@ def _set_tag(word: Word, key: str, tag: str) -> None:
 def _new_sentences(
     document: Document, located: Sequence[Sequence[Offsets]], target: Target
 ) -> list[list[Row]]:
-    sentences = []
+    sentences: list[list[Row]] = []
+    name = re.sub(r"[\s/]", "_", document.id)  # which the standard keeps out of a sent_id
     for words in located:
-        rows = [[f"# text = {fields.flat(document.text[words[0][0] : words[-1][1]])}"]]
+        rows = [
+            [f"# sent_id = {name}-{len(sentences) + 1}"],
+            [f"# text = {fields.flat(document.text[words[0][0] : words[-1][1]])}"],
+        ]
         starts = {start for start, _ in words}
         for number, (start, end) in enumerate(words, 1):
             form = fields.field(document.text[start:end], target)

@@ -6,9 +6,14 @@ from typing import Any
 
 from nerloom.api import Document, Entity, Format, Match, Source, Target
 from nerloom_formats import fields
-from nerloom_formats.fields import CONCEPT
+from nerloom_formats.details import only_ours
+from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.S)
+# Prose has `|t|` too, as in `Pr>|t|`. So it must follow a bare id, or one that comes again.
+_TITLED = re.compile(
+    r"\A\s*[\w.:-]+\|t\||(?:\A|[\r\n])(?:[0-9]+\|t\||([^|\t\r\n]+)\|t\|.*\s+\1(?:\|a\||\t))"
+)
 _NUMBER = re.compile(r"-?[0-9]{1,12}")
 
 Line = tuple[int, str]
@@ -19,11 +24,10 @@ class PubTator(Format):
 
     @classmethod
     def match(cls, source: Source) -> Match:
-        titled = re.search(r"(?:^|[\r\n])[^\s|{<]+\|t\|", source.head)
-        return Match.CERTAIN if titled else super().match(source)
+        return Match.CERTAIN if _TITLED.search(source.head) else super().match(source)
 
     def keeps(self, key: str) -> bool:
-        return key in ("pubtator", CONCEPT)
+        return key in ("pubtator", CONCEPT, CONCEPT_NAME, CONCEPT_SCORE)
 
     def read(self, source: Source) -> Iterator[Document]:
         lines: list[Line] = []
@@ -38,18 +42,18 @@ class PubTator(Format):
         yield from _document(lines, source)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        for document in documents:
-            name, kept = fields.field(document.id, target, "|"), document.extra.get("pubtator", {})
+        for document in only_ours(documents, "pubtator", target):
+            name = fields.field(document.id, target, "|")
             title, abstract = _passages(document, target)
             lines = [f"{name}|t|{title}", f"{name}|a|{abstract}"]
             for entity in document.entities:
                 target.losses["gaps in discontinuous mentions"] += bool(entity.fragments)
                 text = document.text[entity.start : entity.end] if entity.fragments else entity.text
-                cells = [entity.extra.get(CONCEPT, ""), *entity.extra.get("pubtator", ())]
+                cells = [entity.extra.get(CONCEPT) or "", *_further_columns(entity)]
                 cells = [text, fields.field(entity.label, target), *(cells if any(cells) else ())]
                 cells = [name, entity.start, entity.end, *cells]
                 lines.append("\t".join(fields.flat(str(cell)) for cell in cells))
-            lines += ["\t".join([name, *cells]) for cells in kept.get("relations", ())]
+            lines += ["\t".join([name, *cells]) for cells in _relations(document, target)]
             target.stream.write("\n".join(lines) + "\n\n")
 
 
@@ -82,6 +86,8 @@ def _document(lines: list[Line], source: Source) -> Iterator[Document]:
         else:
             expected = "an id, a start, a later end, the mention and its type"
             source.invalid(number, f"expected {expected}; got {line!r:.80}.")
+    if "relations" in kept and not entities:
+        kept["no_mentions"] = True
     yield Document(name, text, entities, extra={"pubtator": kept} if kept else {})
 
 
@@ -93,15 +99,40 @@ def _is_relation(cells: list[str], text: str) -> bool:
 
 def _entity(start: int, end: int, cells: list[str]) -> Entity:
     text, label, *more = cells
-    extra = {CONCEPT: more[0] if more else None, "pubtator": more[1:]}
-    extra = {key: value for key, value in extra.items() if value}
+    extra: dict[str, Any] = {CONCEPT: more[0]} if more and more[0] else {}
+    for cell in more[1:]:
+        if cell.startswith(f"{CONCEPT_NAME}="):
+            extra[CONCEPT_NAME] = cell.partition("=")[2]
+        elif (score := fields.concept_score(cell)) is not None:
+            extra[CONCEPT_SCORE] = score
+        else:
+            extra.setdefault("pubtator", []).append(cell)
     return Entity(start, end, label.strip(" "), text=text, extra=extra)
+
+
+def _further_columns(entity: Entity) -> list[str]:
+    """Corpora use the columns after the id for their own ends, so ours say what they are."""
+    ours = [(key, entity.extra.get(key)) for key in (CONCEPT_NAME, CONCEPT_SCORE)]
+    named = [f"{key}={value}" for key, value in ours if value is not None]
+    return [*entity.extra.get("pubtator", ()), *named]
+
+
+def _relations(document: Document, target: Target) -> list[list[str]]:
+    """None once a model's mentions, which have scores, have replaced those that they spoke of."""
+    kept = document.extra.get("pubtator", {})
+    relations: list[list[str]] = kept.get("relations", [])
+    emptied = not document.entities and not kept.get("no_mentions")
+    if emptied or any(entity.score is not None for entity in document.entities):
+        target.losses["relations of mentions that are gone"] += len(relations)
+        return []
+    return relations
 
 
 def _passages(document: Document, target: Target) -> tuple[str, str]:
     """A text from another format has its first line as the title."""
     text = fields.flat(document.text)
-    end = document.extra.get("pubtator", {}).get("title_end", document.text.find("\n"))
+    gap = re.search(r"\n+", document.text)
+    end = document.extra.get("pubtator", {}).get("title_end", gap.end() - 1 if gap else -1)
     if not (0 <= end < len(text) - 1 and text[end] == " "):
         end = len(text)
     title, abstract = text[:end], text[end + 1 :]

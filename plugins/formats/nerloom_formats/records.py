@@ -1,129 +1,173 @@
 """The shapes that a JSON record of text and mentions comes in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import (
-    AliasChoices,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, ValidationError
 
 from nerloom.api import Document, Entity, Offsets, Source, join_words
-from nerloom_formats import JsonlOptions
-from nerloom_formats.tagged import entities_of, guess_scheme
+from nerloom_formats import JsonlOptions, passages
+from nerloom_formats import spans as shapes
+from nerloom_formats.spans import Mention, Utf16
+from nerloom_formats.tagged import entities_of, read_tag
 
-_SPAN_KEYS = ("entities", "entity_mentions", "spans", "label", "labels")
-_TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
+Record = dict[str, Any]
 
-
-def _from_triple(value: Any) -> Any:
-    is_triple = isinstance(value, list) and len(value) == 3
-    return dict(zip(("start", "end", "label"), value, strict=True)) if is_triple else value
-
-
-class Mention(BaseModel):
-    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
-
-    start: int = Field(ge=0)
-    end: int
-    label: str = Field(min_length=1, validation_alias=AliasChoices("label", "type", "entity_type"))
-    text: Any = None
-    score: float | None = None
-    fragments: tuple[Offsets, ...] = ()
-    well_formed: bool = True
-
-    @model_validator(mode="after")
-    def _runs_forward(self) -> Self:
-        if not all(0 <= start < end for start, end in [(self.start, self.end), *self.fragments]):
-            raise ValueError("a mention must end after it starts")
-        return self
-
-    def entity(self, start: int, end: int) -> Entity:
-        return Entity(
-            start,
-            end,
-            self.label,
-            text=self.text if isinstance(self.text, str) else "",
-            score=self.score,
-            fragments=self.fragments,
-            well_formed=self.well_formed,
-            extra=self.model_extra or {},
-        )
+_TOKEN_KEYS = ("tokens", "words", "tokenized_text")
+_TAG_KEYS = ("ner_tags", "bio_tags", "iob_tags", "ner_labels", "tags", "labels", "ner")
+_DOCCANO_KEYS = ("Comments", "relations", "cats")
+_REFUSED = ("reject", "ignore")
+_WHICH_UNIT = (
+    "an emoji or the like comes before a span, and was counted as one character. "
+    "If doccano wrote this, give --from doccano; if not, --option offsets=characters."
+)
 
 
 class Parts(BaseModel):
-    entities: list[Annotated[Mention, BeforeValidator(_from_triple)]]
+    entities: list[Mention]
     sentences: list[list[Offsets]] | None
 
 
-def to_document(record: Any, options: JsonlOptions, source: Source, line: int) -> Document:
-    """Raises ValueError for a malformed record. Keys that are not understood go to `extra`."""
+def to_documents(
+    records: Iterable[tuple[int, Any]], options: JsonlOptions, source: Source
+) -> Iterator[Document]:
+    """The documents of records, each after its line. Keys that are not understood go to `extra`."""
+    for line, record in records:
+        match record:
+            case [str(text), dict(annotations)]:  # as spaCy's examples have it
+                record = {"text": text, **annotations}
+            case {"answer": answer} if answer in _REFUSED:  # as Prodigy marks it
+                source.omit("records whose answer is reject or ignore")
+                continue
+        try:
+            yield _document(record, options, source, line)
+        except (ValueError, RecursionError) as error:
+            source.invalid(line, explain(error))
+
+
+def explain(error: Exception) -> str:
+    """What is wrong with a record, in one sentence."""
+    if isinstance(error, ValidationError):
+        fault = error.errors()[0]
+        return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+    return f"{error}."
+
+
+def _document(record: Any, options: JsonlOptions, source: Source, line: int) -> Document:
     if not isinstance(record, dict):
-        raise ValueError("each line must be one JSON object")
-    given_id = record.pop("id", None)
-    name = record.get("sent_id", f"{source.stem}-{line}") if given_id is None else given_id
-    text = record.pop("text", None)
-    tokens = _take(record, ("tokens", "words"), (str,)) if "sentences" not in record else None
+        raise ValueError("each record must be one JSON object")
+    name = _take_id(record, options)
+    name = record.get("sent_id", f"{source.stem}-{line}") if name is None else name
+    is_gliner = "tokenized_text" in record
+    counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"
+    sentences = record.pop("sentences") if _is_nested(record.get("sentences", 0)) else None
+    tokens = _take(record, _TOKEN_KEYS, (str,)) if sentences is None else None
     tags = _take(record, _TAG_KEYS, (str, int)) if tokens is not None else None
-    in_tokens = text is None or "entity_mentions" in record
-    spans = _take(record, _SPAN_KEYS, (dict, list))
-    if spans is None and record.get("entities") is not None:
-        raise ValueError("`entities` must be a list of objects with start, end and label")
+    spans = _take_spans(record, source)
+    text = _take_text(record, options, source, tokens is not None, spans)
     parts = Parts.model_validate(
-        {"entities": spans or [], "sentences": record.pop("sentences", None)}
+        {"entities": list(shapes.as_objects(spans or [], is_gliner)), "sentences": sentences}
     )
 
     sentences = parts.sentences
+    counts_tokens = tokens is not None and (counts_tokens or text is None)
     if tokens is not None:
-        if spans and not in_tokens and options.offsets is None:
+        if spans and not counts_tokens and options.offsets is None:
             raise ValueError(
                 "with both a text and tokens, spans could count either: "
                 "give --option offsets=characters or --option offsets=tokens"
             )
-        in_tokens = in_tokens or options.offsets == "tokens"
         text, sentences = _locate(tokens, text)
-    if not isinstance(text, str):
-        raise ValueError("a record needs `text` as a string, or `tokens` as a list of strings")
-    words = [word for sentence in sentences or () for word in sentence]
-    edges = [0, *(edge for word in words for edge in word), len(text)]
-    if (
-        any(a > b for a, b in pairwise(edges))
-        or any(a == b for a, b in words)
-        or [] in (sentences or ())
-    ):
-        raise ValueError("words and sentences must be in order, inside the text, and not empty")
+    assert text is not None
+    words = _words(sentences or [], text)
 
     entities = [] if tags is None else _from_tags(words, tags, options)
-    for mention in parts.entities:
-        start, end = mention.start, mention.end
-        if tokens is not None and in_tokens:
-            if end > len(words):
-                raise ValueError(f"a span ends at token {end} of {len(words)}")
-            start, end = words[start][0], words[end - 1][1]
-            if "".join(str(mention.text).split()) == "".join(text[start:end].split()):
-                mention.text = None  # the same but for the spacing, which tokens do not record
-        entities.append(source.verified(mention.entity(start, end), text, line))
+    if counts_tokens:
+        entities += _on_tokens(parts.entities, words, text)
+    elif spans:
+        in_units = _counts_units(record, spans, options)
+        if in_units is None and Utf16(text[: max(m.end for m in parts.entities)]).wide:
+            source.warn(line, _WHICH_UNIT)
+        entities += _on_text(parts.entities, text, bool(in_units))
+    entities = [source.verified(entity, text, line) for entity in entities]
+    for key, value in record.items():
+        if key not in ("bioc", "conll", "conllu") and shapes.holds_annotations(value):
+            source.omit(f"records' annotations under the key {key!r}, which is not read")
     return Document(str(name), text, entities, sentences=sentences, extra=record)
 
 
-def _take(record: dict[str, Any], keys: Sequence[str], kinds: tuple[type, ...]) -> list[Any] | None:
+def _take_id(record: Record, options: JsonlOptions) -> Any:
+    if options.id_column:
+        if not (key := passages.column(record, options.id_column)):
+            raise ValueError(f"no key is {options.id_column!r}. Check --option id_column")
+        if key != "id" and "id" in record:
+            record["id (given)"] = record.pop("id")
+        return record.pop(key)
+    has_title = "text" not in record and passages.text_columns(list(record), options.text_column)
+    return record.pop((has_title and passages.column(record, *passages.ID_NAMES)) or "id", None)
+
+
+def _take_text(
+    record: Record, options: JsonlOptions, source: Source, has_tokens: bool, spans: Any
+) -> str | None:
+    if has_tokens and not options.text_column:
+        text = record.pop("text", None)
+        return text if isinstance(text, str) else None
+    keys = passages.text_columns(list(record), options.text_column)
+    if not keys and spans is not None and isinstance(record.get("data"), str):
+        keys = ["data"]  # doccano's name for it, up to version 1.5
+    if not keys:
+        raise ValueError(f"a record {passages.no_text_column(list(record), options.text_column)}")
+    if spans and len(keys) > 1 and not options.text_column:
+        raise ValueError(
+            f"spans could count from {' or from '.join(keys)}. Name the text that they count "
+            "with --option text_column=NAME, or join several with text_column=[A, B]"
+        )
+    cells = [(key, record.pop(key)) for key in keys]
+    for key, cell in cells:
+        if not isinstance(cell, str) and (cell is not None or key == "text"):
+            raise ValueError(f"a record needs `{key}` as a string")
+    if "text" in record:
+        record["text (given)"] = record.pop("text")
+    if spans is None and not options.text_column:
+        passages.note_untagged(record, source)
+    record.update(passages.text_of([(key, cell or "") for key, cell in cells]))
+    return str(record.pop("text"))
+
+
+def _take_spans(record: Record, source: Source) -> list[Any] | None:
+    found = [key for key, value in record.items() if shapes.holds_regions(value)]
+    found += [key for key in shapes.LOOSE_SPAN_KEYS if shapes.holds_spans(record.get(key))]
+    spans = _take(record, [*shapes.SPAN_KEYS, *found], (dict, list))
+    if spans is None:
+        if record.get("entities") is not None:
+            raise ValueError("`entities` must be a list of objects with start, end and label")
+        return None
+    kept = [s for s in spans if not (isinstance(s, dict) and s.get("answer") in _REFUSED)]
+    source.omit("spans whose answer is reject or ignore", len(spans) - len(kept))
+    return kept
+
+
+def _take(record: Record, keys: Sequence[str], kinds: tuple[type, ...]) -> list[Any] | None:
     """Remove and return the first of these keys that holds a list of such values."""
     for key in keys:
-        if isinstance(values := record.get(key), list) and all(
-            isinstance(v, kinds) for v in values
-        ):
+        values = record.get(key)
+        if isinstance(values, list) and all(isinstance(value, kinds) for value in values):
             return record.pop(key)
     return None
 
 
-def _locate(tokens: Sequence[str], text: Any) -> tuple[Any, list[list[Offsets]]]:
-    if not isinstance(text, str):
+def _is_nested(value: Any) -> bool:
+    """Our `sentences` hold offsets. A user's may be a count, or strings."""
+    match value:
+        case None | [] | [[], *_] | [[list(), *_], *_]:
+            return True
+    return False
+
+
+def _locate(tokens: Sequence[str], text: str | None) -> tuple[str, list[list[Offsets]]]:
+    if text is None:
         return join_words([tokens] if tokens else [])
     words, position = [], 0
     for token in tokens:
@@ -134,29 +178,43 @@ def _locate(tokens: Sequence[str], text: Any) -> tuple[Any, list[list[Offsets]]]
     return text, [words] if words else []
 
 
+def _words(sentences: list[list[Offsets]], text: str) -> list[Offsets]:
+    words = [word for sentence in sentences for word in sentence]
+    edges = [0, *(edge for word in words for edge in word), len(text)]
+    if any(a > b for a, b in pairwise(edges)) or any(a == b for a, b in words) or [] in sentences:
+        raise ValueError("words and sentences must be in order, inside the text, and not empty")
+    return words
+
+
 def _from_tags(words: Sequence[Offsets], tags: list[Any], options: JsonlOptions) -> list[Entity]:
     if len(tags) != len(words):
         raise ValueError(f"{len(words)} tokens have {len(tags)} tags")
-    names = dict(enumerate(options.tags or ()))
-    for tag in tags:
-        if tag == "" or (isinstance(tag, int) and tag not in names):
-            raise ValueError(f"the tag {tag!r} has no name: give --option 'tags=[O, B-X, I-X]'")
-    tags = [names.get(tag, tag) for tag in tags]
-    return entities_of(words, tags, guess_scheme(tags))
+    return entities_of(words, [read_tag(str(tag), options.tags) for tag in tags])
 
 
-def entity_record(entity: Entity) -> dict[str, Any]:
-    record = {name: getattr(entity, name) for name in ("start", "end", "label", "text", "score")}
-    if entity.fragments:
-        record["fragments"] = entity.fragments
-    if not entity.well_formed:
-        record["well_formed"] = False
-    return record | entity.extra | record
+def _on_tokens(mentions: list[Mention], words: Sequence[Offsets], text: str) -> Iterator[Entity]:
+    for mention in mentions:
+        if mention.end > len(words):
+            raise ValueError(f"a span ends at token {mention.end} of {len(words)}")
+        start, end = words[mention.start][0], words[mention.end - 1][1]
+        if "".join(str(mention.text).split()) == "".join(text[start:end].split()):
+            mention.text = None  # the same but for the spacing, which tokens do not record
+        yield mention.entity(start, end)
 
 
-def explain(error: Exception) -> str:
-    """What is wrong with a record, in one sentence."""
-    if isinstance(error, ValidationError):
-        fault = error.errors()[0]
-        return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
-    return f"{error}."
+def _on_text(mentions: list[Mention], text: str, in_units: bool) -> Iterator[Entity]:
+    offsets = Utf16(text if in_units else "")
+    for mention in mentions:
+        start, end = offsets.characters(mention.start), offsets.characters(mention.end)
+        if start == end:
+            raise ValueError(f"the span {mention.start}-{mention.end} is half of a character")
+        yield mention.entity(start, end)
+
+
+def _counts_units(record: Record, spans: list[Any], options: JsonlOptions) -> bool | None:
+    """doccano counts UTF-16 code units. None for its shapes without its keys: others use them."""
+    if options.offsets:
+        return options.offsets == "utf-16"
+    if isinstance(spans[0], dict) and "start_offset" not in spans[0]:
+        return False
+    return any(isinstance(record.get(key), list) for key in _DOCCANO_KEYS) or None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nerloom.api import (
     UNTYPED,
@@ -19,6 +20,38 @@ from nerloom.api import (
 )
 
 PREFIXED = re.compile(r"O|[BIESLUM]([-_].+)?")
+NO_TAG = ("-", "_")
+
+_LOWER = re.compile(r"[bio]|(?!e-mail)[biesul][-_].+")
+_SUFFIXED = re.compile(r"(.+)[-_]([BIESLU])")
+_NUMBER = re.compile(r"-?[0-9]+(\.0)?")
+_PADDING = re.compile(r"<.*>|\[.*\]|_+PAD_+|-100", re.I)
+
+
+@lru_cache(maxsize=4096)
+def spelled(tag: str) -> str:
+    """A tag as the schemes spell it: `b-Gene` and `Gene-B` are `B-Gene`, and `-` is `O`."""
+    if PREFIXED.fullmatch(tag):
+        return tag
+    if _LOWER.fullmatch(tag):
+        return tag[0].upper() + tag[1:]
+    if suffixed := _SUFFIXED.fullmatch(tag):
+        return f"{suffixed[2]}-{suffixed[1]}"
+    return "O" if tag in NO_TAG else tag
+
+
+def read_tag(given: str, names: Sequence[str] | None) -> str:
+    """The tag that a file means. Raises ValueError for one that must not become a label."""
+    tag = given.strip()
+    if names and tag.isdecimal() and int(tag) < len(names):
+        tag = names[int(tag)]
+    if PREFIXED.fullmatch(tag := spelled(tag)):
+        return tag
+    if _PADDING.fullmatch(tag):
+        raise ValueError(f"the tag {given!r} is a model's padding, and no label")
+    if not tag or _NUMBER.fullmatch(tag):
+        raise ValueError(f"the tag {given!r} has no name: give --option 'tags=[O, B-X, I-X]'")
+    return tag
 
 
 def guess_scheme(tags: Sequence[str]) -> Scheme:
@@ -29,7 +62,15 @@ def guess_scheme(tags: Sequence[str]) -> Scheme:
     return "bioes" if prefixes & {"E", "S"} else "bio"
 
 
-def entities_of(words: Sequence[Offsets], tags: Sequence[str], scheme: Scheme) -> list[Entity]:
+def entities_of(
+    words: Sequence[Offsets], tags: Sequence[str], scheme: Scheme | None = None
+) -> list[Entity]:
+    """Raises ValueError for a bare label among prefixed tags."""
+    scheme = scheme or guess_scheme(tags)
+    for tag in tags if scheme != "io" else ():
+        if not PREFIXED.fullmatch(tag):
+            raise ValueError(f"the tag {tag!r} has no prefix such as B-, and others have one")
+
     def well_formed(span: Span) -> bool:
         prefixes = "".join(split_tag(tag)[0] for tag in tags[span.start : span.end])
         pattern = {"bio": "BI*E?|S", "bioes": "BI*E|S", "bilou": "BI*E|S"}.get(scheme, ".+")

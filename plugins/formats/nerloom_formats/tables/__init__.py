@@ -1,0 +1,21 @@
+"""Tables: CSV and TSV, workbooks, and Parquet."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from nerloom.api import NerloomError, Source
+
+
+def library(name: str) -> Any:
+    """Imported only when it is used, as every format is loaded to tell a file's."""
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise NerloomError(f'{error}. Install it with: pip install "nerloom[tables]"') from None
+
+
+def plain_file(source: Source) -> Path:
+    if source.path is None or source.path.suffix.lower() == ".gz":
+        raise NerloomError(f"{source.name}: this format is read from a file, and not compressed.")
+    return source.path

@@ -1,0 +1,176 @@
+"""CSV and TSV tables, as spreadsheets save them and so that none runs a cell as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, ClassVar, NamedTuple
+
+from nerloom.api import Document, Format, Match, NerloomError, Source, Target
+from nerloom_formats import JsonlOptions, TableOptions, passages
+from nerloom_formats.records import Record, to_documents
+from nerloom_formats.tables import headings
+from nerloom_formats.tables.rows import ENTITIES, as_text, to_records, to_table
+from nerloom_formats.tagged import PREFIXED
+
+# Quotes before a formula are escaped too, so that reading can tell ours from the user's.
+_FORMULA = re.compile(r"(?!-?[0-9.]+\Z)'*(?:\s*[=+\-@]|[\t\r])")
+_NO_QUOTES = "If quotes are plain text here, give --option quotes=false."
+
+csv.field_size_limit(2**31 - 1)  # the core limits a document's length, with a better message
+
+
+class Heading(NamedTuple):
+    line: int
+    delimiter: str
+    cells: list[str]
+
+
+class Csv(Format):
+    suffixes: ClassVar[tuple[str, ...]] = (".csv",)
+    delimiters = ",;"
+    """The first is written."""
+
+    @classmethod
+    def match(cls, source: Source) -> Match:
+        if source.suffix not in ("", ".txt", *cls.suffixes):
+            return Match.NO
+        heading = _find_heading(source, None)
+        if heading and any(map(PREFIXED.fullmatch, heading.cells)):
+            heading = None  # just the word "text" with its tag
+        if source.suffix in cls.suffixes:
+            return Match.LIKELY if heading else Match.POSSIBLE
+        if heading and heading.line == 1 and heading.delimiter in cls.delimiters:
+            return _told_from_prose(source, heading)
+        return Match.NO
+
+    def keeps(self, key: str) -> bool:
+        return True  # `to_table` counts what it loses, since that depends on the values
+
+    def read(self, source: Source) -> Iterator[Document]:
+        return to_documents(table_records(source, self.options), JsonlOptions(), source)
+
+    def write(self, documents: Iterable[Document], target: Target) -> None:
+        columns, rows = to_table(documents, self.options.rows, target)
+        table = csv.writer(target.stream, delimiter=self.delimiters[0])
+        table.writerow(map(_inert, columns))
+        table.writerows(map(_inert, row) for row in rows)
+
+
+class Tsv(Csv):
+    suffixes = (".tsv", ".tab")
+    delimiters = "\t"
+
+
+def table_records(source: Source, options: TableOptions) -> Iterator[tuple[int, Record]]:
+    """The record of each row, after its line."""
+    if not source.head.strip():
+        return
+    if not (heading := _find_heading(source, options.text_column)):
+        guesses = map(headings.likeliest_heading, _first_rows(source).values())
+        names = max(guesses, key=lambda cells: sum(map(headings.is_name, cells)))
+        message = passages.no_text_column(names, options.text_column)
+        raise NerloomError(f"{source.name}:1: the table {message}.")
+    names, rows = [cell.strip() for cell in heading.cells], _rows(source, heading, options)
+    if passages.column(names, ENTITIES):  # nerloom wrote this table, and escaped its formulas
+        names = list(map(_unescaped, names))
+        rows = ((line, list(map(_unescaped, cells))) for line, cells in rows)
+    yield from to_records(names, heading.line, rows, options, source)
+
+
+def first_line_names(source: Source) -> set[str]:
+    return {cell for rows in _first_rows(source).values() for row in rows[:1] for cell in row}
+
+
+def _first_rows(source: Source) -> dict[str, list[list[str]]]:
+    """The cells of the first lines by each delimiter, the likeliest first."""
+    lines = re.split(r"\r\n?|\n", source.head, maxsplit=headings.ROWS_ABOVE)[: headings.ROWS_ABOVE]
+    lines = ["" if line.startswith("sep=") else line[:100_000] for line in lines]
+    return {
+        delimiter: [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
+        for delimiter in ("\t,;" if source.suffix in Tsv.suffixes else ",;\t")
+    }
+
+
+def _find_heading(source: Source, wanted: passages.Wanted) -> Heading | None:
+    found = (
+        Heading(index + 1, delimiter, rows[index])
+        for delimiter, rows in _first_rows(source).items()
+        for index in range(len(rows))
+        if headings.is_heading(rows, index, wanted)
+    )
+    return min(found, key=lambda heading: heading.line, default=None)
+
+
+def _told_from_prose(source: Source, heading: Heading) -> Match:
+    """A file with no ending of a table must have bare names over rows of the same width."""
+    names = headings.filled(heading.cells)
+    if len(names) < 2 or not all(map(headings.is_name, names)):
+        return Match.NO
+    has_id = passages.column(names, "id", "pmid", ENTITIES)
+    # Prose has a space after each comma.
+    if not has_id and any(cell.startswith(" ") for cell in heading.cells):
+        return Match.NO
+    table = csv.reader(io.StringIO(source.head, newline=""), delimiter=heading.delimiter)
+    widths = [len(row) for row in islice(table, 1, 50) if row]
+    even = widths.count(len(heading.cells))
+    # The head may end inside a row.
+    if (has_id and even >= len(widths) / 2) or even >= max(len(widths) - (even > 1), 1):
+        return Match.LIKELY
+    return Match.POSSIBLE if widths else Match.NO
+
+
+def _rows(
+    source: Source, heading: Heading, options: TableOptions
+) -> Iterator[tuple[int, list[str]]]:
+    lines, delimiter = source.lines(keep_ends=True), heading.delimiter
+    for number, line in islice(lines, heading.line):
+        is_empty = not line.strip(f'{delimiter}" \r\n') or line.startswith("sep=")
+        if number < heading.line and not is_empty:
+            source.warn(number, "this line is above the heading, and is not read.")
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for _, line in lines:
+            taken.append(line)
+            yield line
+
+    quoting: Any = csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE
+    table = csv.reader(remembered(), delimiter=delimiter, quoting=quoting, strict=True)
+    # Many programs write TSV without any quoting. Ours has it, and so has one that is said to.
+    unsure = delimiter == "\t" and "quotes" not in options.model_fields_set
+    unsure &= not passages.column(heading.cells, ENTITIES)
+    while True:
+        number = heading.line + table.line_num + 1
+        taken.clear()
+        try:
+            cells = next(table)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            source.invalid(number, f"a quote is out of place ({error}). {_NO_QUOTES}")
+            source.omit("lines from a quote that is out of place", len(taken))
+            continue
+        if unsure and _are_whole_rows(taken, len(heading.cells)):
+            raise NerloomError(
+                f"{source.name}:{number}: quotes join {len(taken)} lines that each look like a "
+                f"row. {_NO_QUOTES} If they are one row, give --option quotes=true."
+            )
+        if any(cell.strip() for cell in cells):
+            yield number, cells
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    if len(lines) == 1 or width == 1:
+        return False
+    return all(line.count("\t") == width - 1 for line in (lines[0], lines[-1]))
+
+
+def _inert(value: Any) -> Any:
+    cell = as_text(value) if isinstance(value, list | dict) else value
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
