@@ -1,6 +1,7 @@
 """Corpora: train, dev and test splits, from a name, a folder or files."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +40,8 @@ class Corpus:
             return cls(data)
         if Path(data).is_file():
             raise NerloomError(
-                f"{data}: this is a file. Name files with --train, --dev and --test."
+                f"{data}: this is a file. Name files with --train, --dev and --test, "
+                f"{_splitting(data)}"
             )
         if not Path(data).is_dir():
             known = suggest(data, [SAMPLE, *catalogue()])
@@ -136,5 +138,12 @@ def _splits_in(folder: Path) -> dict[str, Split]:
         if found:
             splits[split] = found[0]
     if "train" not in splits:
-        raise NerloomError(f"{folder}: no file here has `train` in its name. Give --train FILE.")
+        raise NerloomError(
+            f"{folder}: no file here has `train` in its name. Give --train FILE, "
+            f"{_splitting(folder)}"
+        )
     return splits
+
+
+def _splitting(data: PathName) -> str:
+    return f"or make splits with `nerloom split {shlex.quote(str(data))} --out DIR`."

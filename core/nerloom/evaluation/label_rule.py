@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from nerloom.documents.alignment import trim_mentions
 from nerloom.documents.document import Document, unsegmented
 from nerloom.documents.entity import UNTYPED
 from nerloom.documents.labels import (
@@ -30,7 +31,7 @@ class Gold:
 
     def counted(self, predicted: Iterable[Document]) -> list[Document]:
         """The predictions that count, with untyped ones named after the gold's only label."""
-        named = name_untyped(list(predicted), labels_in(self.documents))
+        named = name_untyped(trim_mentions(predicted), labels_in(self.documents))
         return named if self.labels is None else [keep_labels(d, self.labels) for d in named]
 
     def trial(
@@ -91,7 +92,7 @@ class LabelRule:
 
     def gold(self, documents: Iterable[Document], annotated: Collection[str] | None) -> Gold:
         """`annotated` holds a corpus's labels. A lone file does not say, so there all count."""
-        renamed, renames = self.renamed(documents), self.renames
+        renamed, renames = trim_mentions(self.renamed(documents)), self.renames
         named = name_untyped(renamed, self.known)
         counted = set(self.known) - self._dropped()
         marked = {renames.get(label, renames.get("*", label)) for label in annotated or ()}

@@ -6,6 +6,7 @@ from os import PathLike
 
 from nerloom.data.corpora import Corpus, Split
 from nerloom.data.reading import PathName, Reader
+from nerloom.documents.alignment import trim_mentions
 from nerloom.documents.document import Document
 from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
@@ -119,7 +120,7 @@ class TrainingData:
 def _renamed(
     splits: dict[str, list[Document]], rule: LabelRule, prefix: str | None
 ) -> dict[str, list[Document]]:
-    splits = {split: rule.renamed(documents) for split, documents in splits.items()}
+    splits = {split: trim_mentions(rule.renamed(documents)) for split, documents in splits.items()}
     known = rule.known or labels_in(splits["train"])
     splits = {split: name_untyped(documents, known) for split, documents in splits.items()}
     if prefix is None:
