@@ -9,6 +9,7 @@ from nerloom.testing.corpus import EXTREMES, tiny_corpus
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+SAMPLES = ROOT / "tests/plugins/formats/samples"
 NERLOOM = [sys.executable, "-m", "nerloom"]
 REGISTRY = nerloom.Registry()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from helpers import REGISTRY
+from helpers import REGISTRY, SAMPLES
 from nerloom.testing import check_component
 
 BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]
@@ -8,7 +8,7 @@ SMALL = {"bigru": {"embedding": 32, "hidden": 32}, "gat": {"units": 8, "layers":
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
-def test_every_built_in_keeps_its_contract(kind, name, request, file):
+def test_every_built_in_keeps_its_contract(kind, name, request):
     fixture, options = request.getfixturevalue, SMALL.get(name)
     if name == "transformer":
         options = {"model": str(fixture("bert"))}
@@ -18,5 +18,5 @@ def test_every_built_in_keeps_its_contract(kind, name, request, file):
             "spacy": lambda: {"model": fixture("spacy_model")},
             "stanza": lambda: fixture("stanza_options"),
         }[name]()
-    sample = file("note.txt", "Gout.") if name == "text" else None
+    sample = next(SAMPLES.glob(f"{name}.*"), None) if kind == "format" else None
     check_component(kind, name, options, sample=sample, registry=REGISTRY)
