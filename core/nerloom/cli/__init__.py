@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from nerloom.cli import components, data, models, sharing, studies, tagging
+from nerloom.cli import components, data, models, serving, sharing, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, log
 from nerloom.parallel.launchers import is_first_process
@@ -23,6 +23,7 @@ for command in (
     models.evaluate,
     tagging.tag,
     tagging.link,
+    serving.serve,
     sharing.export,
     models.score,
     data.inspect,

@@ -1,0 +1,44 @@
+"""The command that serves a model."""
+
+from typing import Annotated
+
+from typer import Option
+
+import nerloom
+from nerloom.cli import options as o
+from nerloom.errors import NerloomError
+
+
+def serve(
+    model: o.ModelName,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    max_bytes: Annotated[
+        int, Option(min=1, metavar="N", help="The largest body of a request.")
+    ] = 2_000_000,
+    max_queue: Annotated[
+        int, Option(min=1, metavar="N", help="How many requests may wait for the model.")
+    ] = 256,
+    settings: o.Settings = None,
+    device: o.Device = "auto",
+) -> None:
+    """Tag over HTTP, and in a page for the browser.
+
+    If NERLOOM_TOKEN is set, POST /tag needs it as a bearer token.
+    """
+    try:
+        from nerloom.serving import server
+    except ImportError as error:
+        raise NerloomError(f'{error}. Serving needs: pip install "nerloom[serve]"') from None
+    from nerloom.model.folder import find
+    from nerloom.serving.app import make_app
+    from nerloom.serving.guard import Guard
+    from nerloom.serving.tagger import Tagger
+
+    guard, registry = Guard(max_bytes, server.read_token()), nerloom.Registry()
+    with server.listen(host, port) as listener:
+        loaded = nerloom.load(model, device=device, overrides=settings or (), registry=registry)
+        app = make_app(find(model).resolve().name, Tagger(loaded, registry), guard, max_queue)
+        server.run(app, listener, has_token=guard.token is not None)

@@ -1,0 +1,98 @@
+"""What the server takes and gives. These classes are its OpenAPI schemas."""
+
+import json
+from collections.abc import Collection
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from nerloom.errors import NerloomError
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class TagRequest(_Message):
+    """Texts to tag, and which of their mentions to keep."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    texts: list[str] = Field(examples=[["Heparin was given for thrombosis."]], fail_fast=True)
+    min_score: float = Field(default=0, ge=0, le=1, allow_inf_nan=False)
+    """Leave out the mentions scored lower."""
+    labels: list[str] | None = Field(default=None, min_length=1, fail_fast=True)
+    """Keep only the mentions with these labels. /health lists the model's."""
+
+
+class Mention(_Message):
+    """Offsets count Unicode code points, and the end is exclusive."""
+
+    model_config = ConfigDict(extra="allow")
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float | None
+    fragments: list[tuple[int, int]] | None = None
+    """The parts of a discontinuous mention."""
+    concept: str | None = None
+    """Its id, if the model links. Several are joined by |."""
+    concept_name: str | None = None
+    concept_score: float | None = None
+
+
+class TaggedText(_Message):
+    """The same as a line of `nerloom tag --to jsonl`."""
+
+    id: str
+    """Its place in the request, counted from 1."""
+    text: str
+    entities: list[Mention]
+
+
+class TagResponse(_Message):
+    """One document for each text, in order."""
+
+    documents: list[TaggedText]
+
+
+class Health(_Message):
+    """The model is loaded."""
+
+    status: Literal["ok"] = "ok"
+    model: str
+    labels: list[str]
+    needs_token: bool
+
+
+class Refusal(_Message):
+    """Why a request failed. It never quotes the request."""
+
+    detail: str
+
+
+def parse(body: bytes, labels: Collection[str]) -> TagRequest:
+    """Raises `NerloomError` with the place of the fault, and nothing that the body says."""
+    try:
+        request = TagRequest.model_validate(json.loads(body))
+    except ValidationError as error:
+        raise NerloomError(_explain(error)) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise NerloomError(f"the body is not JSON: it goes wrong at {place}.") from None
+    except (ValueError, RecursionError):
+        raise NerloomError("the body is not readable as JSON in UTF-8.") from None
+    for index, label in enumerate(request.labels or ()):
+        if label not in labels:
+            raise NerloomError(f"labels[{index}]: unknown label. Valid: {', '.join(labels)}.")
+    return request
+
+
+def _explain(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    key, *indexes = fault["loc"] or [None]
+    if key not in TagRequest.model_fields or fault["type"] == "missing":
+        return 'the body must be {"texts": [...]}, with no other keys but min_score and labels.'
+    return f"{key}{''.join(f'[{index}]' for index in indexes)}: {fault['msg']}."
