@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from nerloom.contracts.built_in import built_in
 from nerloom.contracts.component import API_VERSION, Component, Options
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
@@ -13,12 +14,14 @@ from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, highlight, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
 from nerloom.errors import NerloomError, suggest
+from nerloom.specs.choice import Choice
 from nerloom.storage import atomic, cache_folder
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ __all__ = [
     "NEXT",
     "UNTYPED",
     "Arrays",
+    "Choice",
     "Component",
     "Concept",
     "Decoder",
@@ -41,6 +45,7 @@ __all__ = [
     "Evaluation",
     "Features",
     "Format",
+    "GappedSpan",
     "Inputs",
     "Linker",
     "Logger",
@@ -65,6 +70,7 @@ __all__ = [
     "abbreviations_in",
     "align",
     "atomic",
+    "built_in",
     "cache_folder",
     "columns_of",
     "highlight",

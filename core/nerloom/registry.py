@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import pluggy
@@ -25,11 +24,8 @@ class Entry(NamedTuple):
     def load(self, *, portable: bool = False) -> Any:
         """Import the component's class, or its half that needs no torch."""
         component = self.component
-        factory = component.portable if portable else component.factory
-        if not isinstance(factory, str):
-            return factory
         try:
-            return resolve_name(factory)
+            return component.load(portable=portable)
         except Exception as error:
             message = f"the {component.kind} {component.name!r} of {self.origin} cannot be loaded"
             cure = ""

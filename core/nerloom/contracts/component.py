@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from inspect import cleandoc
 from os.path import exists
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -12,6 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from nerloom.contracts.kinds import KINDS
 
 API_VERSION = 1
+FILES_ONLY = "files only"
+"""Asks a component within these options for its own `named_files`."""
 
 
 class Options(BaseModel):
@@ -31,7 +34,7 @@ class Options(BaseModel):
 
         By default they are the values, other than defaults, that are paths on this machine.
         """
-        values = _leaves(self.model_dump(exclude_defaults=True))
+        values = _leaves(self.model_dump(exclude_defaults=True, context=FILES_ONLY))
         return [Path(v) for v in values if isinstance(v, str | Path) and exists(v)]  # noqa: PTH110
 
 
@@ -61,6 +64,11 @@ class Component:
     def help(self) -> str:
         """The docstring of its options."""
         return cleandoc(self.options.__doc__ or "")
+
+    def load(self, *, portable: bool = False) -> Any:
+        """Import its class, or its half without torch, if it has one."""
+        factory = self.portable if portable else self.factory
+        return resolve_name(factory) if isinstance(factory, str) else factory
 
 
 def _leaves(value: Any) -> Iterator[Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nerloom.contracts.parts import Part
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence, Span
 
 Features = Mapping[str, ArrayLike]
@@ -46,7 +47,14 @@ class Portable(Part):
         """Join prepared sentences. The core makes them the `inputs` of `forward` and `loss`."""
         return {name: pad([features[name] for features in batch]) for name in batch[0]}
 
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
+    def batch_cost(self, features: Features) -> int:
+        """How many pieces a prepared sentence counts for in a batch, if more than it has.
+
+        A piece stands for the memory of some 4,000 values.
+        """
+        return 0
+
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span | GappedSpan]]:
         """In a decoder: the spans of each sentence, with scores from 0 to 1.
 
         `scores` is what `forward` gave, as NumPy arrays.
@@ -60,3 +68,7 @@ class Portable(Part):
     def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
         """In a decoder: those of a sentence's gold spans that it can learn."""
         return spans
+
+    def expressible_gapped(self, spans: Sequence[GappedSpan]) -> Sequence[GappedSpan]:
+        """In a decoder: likewise for those with gaps, which it then gets in `sentence.gapped`."""
+        return ()

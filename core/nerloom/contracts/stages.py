@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.contracts.portable import Portable
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Span
 
 Inputs = Mapping[str, Tensor]
@@ -20,9 +21,22 @@ Inputs = Mapping[str, Tensor]
 
 
 class Stage(Portable, nn.Module):
+    """A part of the network.
+
+    An encoder or mixer may define `loss(states, mask, inputs)` on the states that it gave. Like a
+    decoder's, that is a scalar summed over the batch, and the two are added.
+    """
+
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
         """The weights that train at `training.pretrained_learning_rate`."""
         return ()
+
+    def pretrained_layers(self) -> Sequence[Iterable[nn.Parameter]]:
+        """The weights of each pretrained layer, the lowest first, for `training.layer_decay`."""
+        return ()
+
+    def before_export(self) -> None:
+        """Make `forward` cheaper, with the same result. The stage will not train again."""
 
 
 class Encoder(Stage):
@@ -44,6 +58,8 @@ class Encoder(Stage):
 
 
 class Mixer(Stage):
+    """Turns states into other states, piece for piece."""
+
     width: int
 
     @abstractmethod
@@ -52,6 +68,8 @@ class Mixer(Stage):
 
 
 class Decoder(Stage):
+    """Turns the states of words into mentions."""
+
     @abstractmethod
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Any:
         """states [B, W, setup.width], mask [B, W] -> scores: a tensor, or a tuple of them"""
@@ -61,5 +79,5 @@ class Decoder(Stage):
         """A scalar, summed over the batch. The core divides it by a number of words."""
 
     @abstractmethod
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span | GappedSpan]]:
         """The spans of each sentence, with scores from 0 to 1. It gets NumPy arrays."""

@@ -20,6 +20,7 @@ from nerloom.model.model import Model
 from nerloom.model.probe import Probe
 from nerloom.output_folder import Layout, OutputFolder
 from nerloom.registry import Registry
+from nerloom.specs.choice import Choice
 from nerloom.specs.spec import Spec
 from nerloom.storage import peek_json, write_json
 
@@ -54,7 +55,9 @@ def export(
         if not any(document.text.strip() for document in documents):
             raise NerloomError("--check has no text to compare the two models on.")
         spec = folder.respecify(source, manifest, (), registry)[0]
-        _check_portable(spec)
+        for choice in (inner for stage in spec.stages() for inner in stage.with_inner()):
+            if reason := unportable(choice):
+                raise NerloomError(reason)
         original = load(source, device="cpu", registry=registry)
         with output.replacing() as draft:
             shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
@@ -78,16 +81,17 @@ def export(
     return agreement
 
 
-def _check_portable(spec: Spec) -> None:
-    for choice in spec.stages():
-        whole, component = choice.entry.load(), choice.entry.component
-        half = choice.entry.load(portable=True)
-        for method in ("prepare", "collate", "decode"):
-            if getattr(whole, method) is not getattr(half, method, getattr(Portable, method)):
-                raise NerloomError(
-                    f"the {component.kind} {component.name!r} of {choice.entry.origin} cannot be "
-                    f"exported: its `{method}` is not in a `portable` class."
-                )
+def unportable(choice: Choice) -> str | None:
+    """Why a stage cannot be exported, if it has a method that would need torch."""
+    whole, component = choice.entry.load(), choice.entry.component
+    half = choice.entry.load(portable=True)
+    for method in ("prepare", "collate", "decode"):
+        if getattr(whole, method) is not getattr(half, method, getattr(Portable, method)):
+            return (
+                f"the {component.kind} {component.name!r} of {choice.entry.origin} cannot be "
+                f"exported: its `{method}` is not in a `portable` class."
+            )
+    return None
 
 
 def _write_graph(
@@ -105,6 +109,8 @@ def _write_graph(
     examples = [network.prepare(stretches.cut(sentence)[0]) for sentence in sentences]
     examples.sort(key=lambda example: example.n_pieces)
     batch = network.collate([examples[len(examples) // 2], examples[0]])
+    for stage in network.stages:
+        stage.before_export()
     try:
         write_graph(network, batch, path, int8=int8)
     except Untraceable as error:

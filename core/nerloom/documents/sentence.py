@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Offsets
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.parse import NEXT, Parse
 
 _BREAK = re.compile(r"(?<=\w)(?:[\xad\u200b\u2060\ufeff]+|[-\u2010][ \t]*\r?\n)\s*(?=\w)")
@@ -29,6 +30,8 @@ class Sentence:
     _: KW_ONLY
     spans: Sequence[Span] = ()
     """The gold mentions; empty outside training."""
+    gapped: Sequence[GappedSpan] = ()
+    """The gold mentions that have gaps, which are not among `spans`."""
     unannotated: Collection[str] = ()
     """The labels that its corpus does not mark, so that such mentions may be missing from it."""
     corpus: str = field(default="", repr=False, compare=False)

@@ -57,7 +57,7 @@ class Assembly:
         """The half without torch of a saved stage."""
         folder = self.folder and self.folder / choice.slot
         setup = Setup(labels=self.labels, fitted=self.saved[choice.slot], folder=folder)
-        return (choice.entry.load(portable=True) or Portable)(choice.options, setup)
+        return choice.build(setup, portable=True)
 
 
 def assemble(

@@ -103,7 +103,8 @@ def save_manifest(
                 "name": choice.entry.component.name,
                 "distribution": choice.entry.distribution,
             }
-            for choice in spec.pipeline()
+            for outer in spec.pipeline()
+            for choice in outer.with_inner()
         },
         "parser_version": getattr(assembly.parts.get("parser"), "version", None),
         "training": training,
@@ -125,8 +126,8 @@ def respecify(
     """The saved spec with overrides, and the slots that still hold the same component."""
     saved = {**manifest["spec"], "loggers": []}
     draft = Draft.of(saved, overrides)
-    for key, kind in KEYS.items():
-        if kind.trains and draft.values[key] != saved[key]:
+    for key in ["pooling", *(key for key, kind in KEYS.items() if kind.trains)]:
+        if draft.values.get(key) != saved.get(key):
             raise NerloomError(f"the {key} of a trained model cannot be changed.")
     same_parts = set()
     for slot, plugin in manifest["plugins"].items():

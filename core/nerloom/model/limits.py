@@ -7,6 +7,7 @@ from nerloom.contracts.portable import Portable
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
+from nerloom.documents.gapped import align_gapped
 from nerloom.documents.labels import labels_in
 from nerloom.errors import NerloomError, log, plural
 
@@ -30,8 +31,14 @@ def report_inexpressible(split: str, documents: Sequence[Document], decoder: Por
     left_out: dict[str, list[Entity]] = defaultdict(list)
     for document in documents:
         alignment = align(document, document.words or ())
+        with_gaps = {
+            spans[span]
+            for spans in filter(None, align_gapped(document))
+            for span in decoder.expressible_gapped(sorted(spans))
+        }
         for reason, entity in alignment.left_out:
-            left_out[reason].append(entity)
+            if entity not in with_gaps:
+                left_out[reason].append(entity)
         for spans in filter(None, alignment.spans):
             kept = set(decoder.expressible(sorted(spans)))
             left_out[BEYOND_DECODER] += [spans[span] for span in spans if span not in kept]

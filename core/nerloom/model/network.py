@@ -1,7 +1,7 @@
 """The trainable stages in a row: encoder, mixers, pooling to words, decoder."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from numpy.typing import NDArray
@@ -16,8 +16,13 @@ from nerloom.specs.spec import Spec
 
 
 class Network(nn.Module, Runner):
-    def __init__(self, encoder: Encoder, mixers: Sequence[Mixer], decoder: Decoder) -> None:
+    """The stages on torch."""
+
+    def __init__(
+        self, encoder: Encoder, mixers: Sequence[Mixer], decoder: Decoder, pooling: str = "first"
+    ) -> None:
         super().__init__()
+        self.pool = {"first": _first_piece, "mean": _mean_of_pieces}[pooling]
         self.encoder = encoder
         self.mixers = nn.ModuleList(mixers)
         self.decoder = decoder
@@ -30,7 +35,7 @@ class Network(nn.Module, Runner):
     @classmethod
     def of(cls, spec: Spec, assembly: Assembly, sentences: Sequence[Sentence] = ()) -> "Network":
         encoder, *mixers, decoder = assembly.stages(spec, sentences)
-        return cls(encoder, mixers, decoder)
+        return cls(encoder, mixers, decoder, spec.pooling)
 
     def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
         return self._tensors(self.arrays(examples))
@@ -40,16 +45,20 @@ class Network(nn.Module, Runner):
         yield (states := self.encoder(batch.piece_mask, batch.inputs[0]))
         for mixer, inputs in zip(self.mixers, batch.inputs[1:-1], strict=True):
             yield (states := mixer(states, batch.piece_mask, inputs))
-        words = nn.functional.embedding(batch.first_pieces, states.flatten(0, 1))
-        yield self.decoder(words, batch.word_mask, batch.inputs[-1])
+        yield self.decoder(self.pool(states, batch), batch.word_mask, batch.inputs[-1])
 
     def scores(self, batch: Batch[Tensor]) -> Any:
         *_, scores = self.outputs(batch)
         return scores
 
     def forward(self, batch: Batch[Tensor]) -> Tensor:
-        """The loss, summed over the batch."""
-        return self.decoder.loss(self.scores(batch), batch.word_mask, batch.inputs[-1])
+        """The loss, summed over the batch: the decoder's, and that of any other stage with one."""
+        *states, scores = self.outputs(batch)
+        loss = self.decoder.loss(scores, batch.word_mask, batch.inputs[-1])
+        for stage, output, inputs in zip(self.stages, states, batch.inputs, strict=False):
+            if hasattr(type(stage), "loss"):  # a method, and not a layer that has this name
+                loss = loss + cast(Any, stage).loss(output, batch.piece_mask, inputs)
+        return loss
 
     @torch.no_grad()
     def run(self, batch: Batch[NDArray[Any]]) -> Any:
@@ -77,6 +86,24 @@ class Network(nn.Module, Runner):
         inputs = [{name: moved(a) for name, a in arrays.items()} for arrays in batch.inputs]
         masks = moved(batch.piece_mask), moved(batch.word_mask)
         return Batch(*masks, moved(batch.first_pieces), list(inputs))
+
+
+def _first_piece(states: Tensor, batch: Batch[Tensor]) -> Tensor:
+    """[B, P, D] -> [B, W, D]"""
+    return nn.functional.embedding(batch.first_pieces, states.flatten(0, 1))
+
+
+def _mean_of_pieces(states: Tensor, batch: Batch[Tensor]) -> Tensor:
+    """[B, P, D] -> [B, W, D]"""
+    mask, firsts = batch.piece_mask, batch.first_pieces.flatten()
+    begins = torch.zeros_like(mask, dtype=torch.int64).flatten()
+    begins = begins.scatter(0, firsts, torch.ones_like(firsts)).view_as(mask)
+    word_ids = begins.cumsum(1).unsqueeze(-1) - 1
+    # A last column of ones sums to each word's number of pieces.
+    values = torch.cat([states, torch.ones_like(states[..., :1])], dim=-1) * mask.unsqueeze(-1)
+    sums = torch.zeros_like(values).scatter_add(1, word_ids.expand_as(values), values)
+    sums = sums[:, : batch.word_mask.shape[1]]
+    return sums[..., :-1] / sums[..., -1:].clamp(min=1)
 
 
 def _array(tensor: Tensor) -> NDArray[Any]:

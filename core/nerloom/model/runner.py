@@ -9,10 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerloom.contracts.portable import Features, Portable, mask_of
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.errors import NerloomError
 
 Array = TypeVar("Array")
+Found = Sequence[Span | GappedSpan]
+"""The mentions of one sentence."""
 
 
 class Example(NamedTuple):
@@ -22,9 +25,13 @@ class Example(NamedTuple):
     first_pieces: NDArray[np.int64]
     features: list[Features]
     """One for each stage."""
+    cost: int
+    """What it takes of a batch's budget: its pieces, or more if some stage says so."""
 
 
 class Batch(NamedTuple, Generic[Array]):
+    """Collated sentences, as NumPy arrays or as tensors."""
+
     piece_mask: Array
     word_mask: Array
     first_pieces: Array
@@ -40,6 +47,8 @@ class Batch(NamedTuple, Generic[Array]):
 
 
 class Runner(ABC):
+    """What a network on torch and an exported one share."""
+
     stages: Sequence[Portable]
     """The encoder, the mixers and the decoder."""
 
@@ -48,7 +57,10 @@ class Runner(ABC):
         """The decoder's scores, as NumPy arrays. Raises MemoryError if the batch is too large."""
 
     def prepare(self, sentence: Sentence) -> Example:
+        """Each stage's view of a sentence."""
         encoder, *others = self.stages
+        if sentence.gapped:
+            sentence = replace(sentence, gapped=others[-1].expressible_gapped(sentence.gapped))
         encoded, size = encoder.prepare(sentence), len(sentence.words)
         word_ids: Sequence[int] = range(size)
         first_pieces = np.arange(size)
@@ -61,10 +73,12 @@ class Runner(ABC):
                 raise NerloomError(f"{name} must give each word at least one piece, in order.")
         sentence = replace(sentence, word_ids=word_ids)
         features = [encoded, *(stage.prepare(sentence) for stage in others)]
-        return Example(len(word_ids), first_pieces, features)
+        costs = [stage.batch_cost(own) for stage, own in zip(self.stages, features, strict=True)]
+        return Example(len(word_ids), first_pieces, features, max(len(word_ids), *costs))
 
     def arrays(self, examples: Sequence[Example]) -> Batch[NDArray[Any]]:
-        n_pieces, firsts, features = zip(*examples, strict=True)
+        """Collate some examples."""
+        n_pieces, firsts, features, _ = zip(*examples, strict=True)
         piece_mask, word_mask = mask_of(n_pieces), mask_of(list(map(len, firsts)))
         first_pieces = np.zeros(word_mask.shape, np.int64)
         first_pieces[word_mask] = np.concatenate(firsts)
@@ -72,21 +86,22 @@ class Runner(ABC):
         by_stage = zip(self.stages, zip(*features, strict=True), strict=True)
         return Batch(piece_mask, word_mask, first_pieces, [s.collate(f) for s, f in by_stage])
 
-    def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Sequence[Span]]:
+    def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Found]:
         """The spans of each example, in batches of like length within a budget of pieces."""
-        order = sorted(range(len(examples)), key=lambda i: examples[i].n_pieces, reverse=True)
-        found: dict[int, Sequence[Span]] = {}
+        sizes = [(example.cost, example.n_pieces) for example in examples]
+        order = sorted(range(len(examples)), key=sizes.__getitem__, reverse=True)
+        found: dict[int, Found] = {}
         while len(found) < len(order):
-            longest = examples[order[len(found)]].n_pieces
-            chosen = order[len(found) : len(found) + max(1, batch_pieces // longest)]
-            chosen = chosen[: _worth_batching([examples[i].n_pieces for i in chosen], batch_pieces)]
+            dearest = examples[order[len(found)]].cost
+            chosen = order[len(found) : len(found) + max(1, batch_pieces // dearest)]
+            chosen = chosen[: _worth_batching([examples[i].cost for i in chosen], batch_pieces)]
             batch = self.arrays([examples[i] for i in chosen])
             try:
                 scores = self.run(batch)
             except MemoryError:
                 if len(chosen) == 1:
                     raise
-                batch_pieces = longest * len(chosen) // 2
+                batch_pieces = dearest * len(chosen) // 2
             else:
                 spans = self.stages[-1].decode(scores, batch.word_mask)
                 found.update(zip(chosen, spans, strict=True))

@@ -7,10 +7,11 @@ from itertools import chain, islice
 from nerloom.contracts.parts import Linker, Parser, Refiner, Segmenter
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.documents.sentence import Sentence, Span, sentences_of
+from nerloom.documents.gapped import GappedSpan
+from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.model import stretches
 from nerloom.model.parsing import parse_sentences
-from nerloom.model.runner import Runner
+from nerloom.model.runner import Found, Runner
 from nerloom.scoring.calibration import Calibration
 
 Step = Callable[[Sequence[Document]], list[Document]]
@@ -61,7 +62,7 @@ class Recognising:
         found = self._spans(chain.from_iterable(map(sentences_of, blank)))
         return [replace(d, entities=list(_entities(d, found))) for d in blank]
 
-    def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Sequence[Span]]:
+    def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Found]:
         while pieces := [stretches.cut(sentence) for sentence in islice(sentences, PREPARED)]:
             examples = [self.network.prepare(stretch) for cut in pieces for stretch in cut]
             spans = iter(self.network.predict(examples, BATCH_PIECES))
@@ -107,8 +108,14 @@ class Linking:
         return [replace(self.linker.link(d), words=d.words, parses=d.parses) for d in documents]
 
 
-def _entities(document: Document, found: Iterator[Sequence[Span]]) -> Iterator[Entity]:
+def _entities(document: Document, found: Iterator[Found]) -> Iterator[Entity]:
     for words in document.words or ():
-        for first, stop, label, score in sorted(next(found)):
+        for span in sorted(next(found)):
+            first, stop, label, score = span[:4]
             start, end = words[first][0], words[stop - 1][1]
-            yield Entity(start, end, label, text=document.text[start:end], score=float(score))
+            entity = Entity(start, end, label, text=document.text[start:end], score=float(score))
+            if isinstance(span, GappedSpan) and len(span.fragments) > 1:
+                fragments = tuple((words[a][0], words[b - 1][1]) for a, b in span.fragments)
+                entity = replace(entity, fragments=fragments)
+                entity = replace(entity, text=entity.covered(document.text))
+            yield entity

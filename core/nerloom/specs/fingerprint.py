@@ -21,7 +21,7 @@ def fingerprint(
     of the slots that are `saved` in a model, which no longer reads them.
     """
     plugins, files = {}, {}
-    for choice in choices:
+    for choice in (inner for outer in choices for inner in outer.with_inner()):
         if choice.entry.distribution not in (None, "nerloom"):
             plugins[choice.entry.origin] = version(choice.entry.origin)
         for path in () if choice.slot in saved else choice.options.named_files():

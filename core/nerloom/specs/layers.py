@@ -58,9 +58,11 @@ class Draft:
 
     def name_at(self, slot: str) -> Any:
         """The name of the component in a slot, such as `mixers.1`, if there is one."""
-        key, _, index = slot.partition(".")
+        value: Any = self.values
         try:
-            return (self.values[key][int(index)] if index else self.values[key])["name"]
+            for part in slot.split("."):
+                value = value[int(part) if part.isdecimal() else part]
+            return value["name"]
         except (LookupError, TypeError):
             return None
 
@@ -112,6 +114,8 @@ class Draft:
                 )
             if depth == len(key):
                 holder[part] = _merge(old, _spell_out(key, value))
+            elif isinstance(old, str) and isinstance(holder, list):
+                holder[int(part)] = {"name": old}  # a bare name within a component's options
             elif old is None:
                 holder[part] = {}
                 self.places[key[:depth]] = place

@@ -4,45 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import PydanticUserError, ValidationError
 
 from nerloom.contracts.component import Options
 from nerloom.contracts.kinds import KEYS, KINDS
-from nerloom.contracts.parts import Setup
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError, plural, suggest
-from nerloom.registry import Entry, Registry
+from nerloom.registry import Registry
+from nerloom.specs.choice import Choice as Choice
+from nerloom.specs.choice import inner_kinds
 from nerloom.specs.layers import Draft, Overrides, SpecLike
 from nerloom.specs.training import TrainingOptions
 from nerloom.specs.yaml import Key
 
 SomeOptions = TypeVar("SomeOptions", bound=Options)
 
-
-@dataclass(frozen=True)
-class Choice:
-    """A component with its options, in one slot of a spec."""
-
-    slot: str
-    """Its path in the spec, such as `encoder` or `mixers.1`."""
-    entry: Entry
-    options: Options
-
-    @property
-    def kind(self) -> str:
-        return self.entry.component.kind
-
-    def build(self, setup: Setup | None = None) -> Any:
-        return self.entry.load()(self.options, setup or Setup())
-
-    def as_dict(self) -> dict[str, Any]:
-        return {"name": self.entry.component.name, **self.options.model_dump(mode="json")}
+POOLINGS = ("first", "mean")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
+    """A model's components, and how to train it."""
+
     choices: Sequence[Choice]
     """In the order that text meets them."""
+    pooling: str
+    """How a word's state comes from those of its pieces."""
     labels: Renames
     training: TrainingOptions
 
@@ -64,7 +51,7 @@ class Spec:
             chosen = [choice.as_dict() for choice in self.of_kind(kind.name)]
             values[key] = chosen if kind.number == "list" else next(iter(chosen), None)
         training = self.training.resolved().model_dump(mode="json")
-        return values | {"labels": dict(self.labels), "training": training}
+        return values | {"pooling": self.pooling, "labels": dict(self.labels), "training": training}
 
     def decisive_settings(self) -> dict[str, Any]:
         """All of the spec that bears on the trained model."""
@@ -79,7 +66,7 @@ def load_spec(spec: SpecLike, registry: Registry, overrides: Overrides = ()) -> 
 
 def validate(draft: Draft, registry: Registry) -> Spec:
     values = draft.values
-    known = ["extends", *KEYS, "labels", "training"]
+    known = ["extends", *KEYS, "pooling", "labels", "training"]
     for slot in values:
         if slot == "extends":
             draft.fault((slot,), "only a spec itself can extend another.")
@@ -98,6 +85,9 @@ def validate(draft: Draft, registry: Registry) -> Spec:
         elif value:
             draft.fault((key,), f"must be a list, as in `{key}: [NAME]`.")
 
+    pooling = values.get("pooling") or POOLINGS[0]
+    if pooling not in POOLINGS:
+        draft.fault(("pooling",), f"unknown pooling {pooling!r}. {suggest(pooling, POOLINGS)}")
     labels = values.get("labels") or {}
     if not isinstance(labels, Mapping) or not all(
         isinstance(old, str) and isinstance(new, str | None) for old, new in labels.items()
@@ -108,7 +98,8 @@ def validate(draft: Draft, registry: Registry) -> Spec:
     if draft.faults or training is None:
         count = plural(len(draft.faults), "fault")
         raise NerloomError("\n  ".join([f"{count} in {draft.name}:", *draft.faults]))
-    return Spec(choices=[choice for choice in choices if choice], labels=labels, training=training)
+    chosen = [choice for choice in choices if choice]
+    return Spec(choices=chosen, pooling=pooling, labels=labels, training=training)
 
 
 def default_segmenter(registry: Registry) -> Choice:
@@ -134,8 +125,21 @@ def choose(draft: Draft, key: Key, kind: str, value: Any, registry: Registry) ->
         names = ", ".join(parser.component.name for parser in registry.entries("parser"))
         draft.fault(key, f"{value['name']!r} needs a parse. Add `parser:` with one of: {names}.")
     given = {option: setting for option, setting in value.items() if option != "name"}
-    options = _options(draft, key, entry.component.options, given)
+    model = entry.component.options
+    for option, inner_kind in inner_kinds(model).items():
+        field = model.model_fields[option]
+        if option in given or not field.is_required():
+            held = given.get(option, field.get_default(call_default_factory=True))
+            given[option] = _choose_inner(draft, (*key, option), inner_kind, held, registry)
+    options = _options(draft, key, model, given)
     return None if options is None else Choice(".".join(map(str, key)), entry, options)
+
+
+def _choose_inner(draft: Draft, key: Key, kind: str, value: Any, registry: Registry) -> Any:
+    if isinstance(value, list):
+        return [_choose_inner(draft, (*key, n), kind, v, registry) for n, v in enumerate(value)]
+    spelled_out = {"name": value} if isinstance(value, str) else value
+    return choose(draft, key, kind, spelled_out, registry)
 
 
 def _options(draft: Draft, key: Key, model: type[SomeOptions], given: Any) -> SomeOptions | None:
@@ -144,13 +148,18 @@ def _options(draft: Draft, key: Key, model: type[SomeOptions], given: Any) -> So
     except ValidationError as error:
         for option, message in explain(error, model).items():
             draft.fault((*key, *option), message)
-        return None
+    except PydanticUserError as error:
+        reason = error.message.partition(". ")[0]
+        draft.fault(key, f"its plugin gives an option a type that a spec cannot hold: {reason}.")
+    return None
 
 
 def explain(error: ValidationError, model: type[Options]) -> dict[Key, str]:
     """One message for each faulty option, though pydantic gives one for each type in a union."""
     messages: dict[Key, str] = {}
     for fault in error.errors():
+        if fault["input"] is None and fault.get("ctx") == {"class": "Choice"}:
+            continue  # a faulty component within the options, which is reported already
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
             message = f"unknown option. {suggest(fault['loc'][0], model.model_fields)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nerloom.data.reading import PathName
-from nerloom.documents.sentence import Sentence
+from nerloom.documents.sentence import Sentence, Span
 from nerloom.errors import NerloomError, log
 from nerloom.evaluation.label_rule import LabelRule
 from nerloom.model import folder
@@ -93,6 +93,7 @@ def with_own_mentions(
         own = [
             span._replace(score=1.0)
             for span in found
+            if isinstance(span, Span)
             if span.label in labels and span.label in sentence.unannotated
             if span.score >= REMEMBERED
             if all(gold.end <= span.start or span.end <= gold.start for gold in sentence.spans)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
+from nerloom.documents.gapped import align_gapped
 from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.errors import NerloomError, log, plural
 from nerloom.training.data import TrainingData
@@ -36,7 +37,7 @@ def training_sentences(
         sentences = _without_held_out(documents, data, report=report)
     else:
         sentences = [sentence for _, own_sentences in documents for sentence in own_sentences]
-    if not any(sentence.spans for sentence in sentences):
+    if not any(sentence.spans or sentence.gapped for sentence in sentences):
         raise NerloomError("no training mention falls on whole words. See `nerloom inspect`.")
     return sentences
 
@@ -45,8 +46,15 @@ def _with_spans(
     document: Document, corpus: str, unannotated: Collection[str]
 ) -> Iterator[Sentence]:
     alignment = align(document, document.words or ())
-    for sentence, spans in zip(sentences_of(document), alignment.spans, strict=True):
-        yield replace(sentence, spans=sorted(spans), unannotated=unannotated, corpus=corpus)
+    rows = sentences_of(document), alignment.spans, align_gapped(document)
+    for sentence, spans, gapped in zip(*rows, strict=True):
+        yield replace(
+            sentence,
+            spans=sorted(spans),
+            gapped=sorted(gapped),
+            unannotated=unannotated,
+            corpus=corpus,
+        )
 
 
 def _without_held_out(

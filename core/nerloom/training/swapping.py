@@ -28,7 +28,8 @@ def distinct_mentions(sentences: Iterable[Sentence]) -> Names:
 
 def has_flat_mentions(sentence: Sentence) -> bool:
     """Only such a sentence can have its words changed."""
-    return bool(sentence.spans) and all(a.end <= b.start for a, b in pairwise(sentence.spans))
+    apart = all(a.end <= b.start for a, b in pairwise(sentence.spans))
+    return bool(sentence.spans) and apart and not sentence.gapped
 
 
 def swapped(sentence: Sentence, name_for: Callable[[str], Sequence[str]]) -> Sentence:

@@ -9,6 +9,9 @@ from nerloom.api import Component, Options, hookimpl
 
 NERLOOM_API = 1
 
+# What one piece stands for in `batch_cost`.
+VALUES_PER_PIECE = 4096
+
 
 class TaggerOptions(Options):
     """What every decoder that gives each word one tag takes."""
@@ -30,6 +33,13 @@ class CRFOptions(TaggerOptions):
     """Forbid the tag sequences that the scheme does not allow, in training and decoding."""
 
 
+class PyTorchCRFOptions(TaggerOptions):
+    """The CRF of the pytorch-crf library, which `crf` is tested against. It cannot be exported.
+
+    A span's score is the product of its tags' probabilities, leaving out the transitions.
+    """
+
+
 class SpanOptions(Options):
     """Classifies every span up to a width, so it finds nested mentions too."""
 
@@ -45,6 +55,11 @@ class SpanOptions(Options):
     """On the words' states."""
 
 
+class DiscontinuousOptions(SpanOptions):
+    """Finds what `span` does, and mentions with gaps, as `renal failure` in `renal or hepatic
+    failure`. A mention's width includes its gaps."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     """Each has a folder: `network` is its half on torch, and `portable` its half without."""
@@ -57,3 +72,7 @@ def nerloom_components() -> Iterator[Component]:
     yield decoder("softmax", "Softmax", "LikeliestTags", SoftmaxOptions)
     yield decoder("crf", "CRF", "LikeliestPath", CRFOptions)
     yield decoder("span", "Biaffine", "Spans", SpanOptions)
+    yield decoder("discontinuous", "Discontinuous", "Chains", DiscontinuousOptions)
+    yield Component(
+        "decoder", "pytorch-crf", f"{__name__}.pytorch_crf:PyTorchCRF", PyTorchCRFOptions
+    )

@@ -5,13 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nerloom.api import Span
+from nerloom.api import Features, Span
+from nerloom_decoders import VALUES_PER_PIECE
 from nerloom_decoders.crf import lattice
 from nerloom_decoders.tagger.portable import Tags
 
 
 class LikeliestPath(Tags):
     """Takes the likeliest path of tags."""
+
+    def batch_cost(self, features: Features) -> int:
+        """However short a sentence is, Viterbi holds every pair of tags for it."""
+        return len(self.tags) ** 2 // VALUES_PER_PIECE
 
     def decode(self, scores: Any, mask: NDArray[np.bool_]) -> list[list[Span]]:
         """A span's score is the probability of its tags, with nothing after that continues it."""

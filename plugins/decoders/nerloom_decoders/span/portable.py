@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerloom.api import Features, Portable, Sentence, Setup, Span
-from nerloom_decoders import SpanOptions
+from nerloom_decoders import VALUES_PER_PIECE, SpanOptions
 
 NONE = 0
 
@@ -30,7 +30,16 @@ class Spans(Portable):
         unknown = [False, *(label in sentence.unannotated for label in self.labels)]
         return {"classes": classes, "unknown": unknown}
 
+    def batch_cost(self, features: Features) -> int:
+        per_word = (len(self.labels) + 1) * (self.options.hidden + self.options.max_width)
+        return np.shape(features["classes"])[0] * per_word // VALUES_PER_PIECE
+
     def decode(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
+        found = self.likely(scores, mask)
+        return [self._compatible(sorted(spans, key=lambda span: -span.score)) for spans in found]
+
+    def likely(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
+        """The spans whose best label is over the threshold, whether or not they clash."""
         labelled = scores[..., NONE + 1 :]
         chances, labels = np.exp(labelled.max(-1)), labelled.argmax(-1)
         lengths = mask.sum(1)
@@ -39,7 +48,7 @@ class Spans(Portable):
             if start + extent < lengths[row]:
                 label, chance = self.labels[labels[row, start, extent]], chances[row, start, extent]
                 found[row].append(Span(start, start + extent + 1, label, float(chance)))
-        return [self._compatible(sorted(spans, key=lambda span: -span.score)) for spans in found]
+        return found
 
     def _compatible(self, spans: Sequence[Span]) -> list[Span]:
         """Each span in turn, unless it clashes with one already taken."""

@@ -1,0 +1,80 @@
+"""A component with its options, as a spec chose it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import SerializationInfo
+from pydantic_core import CoreSchema, core_schema
+
+from nerloom.contracts.component import FILES_ONLY, Options
+from nerloom.contracts.kinds import KINDS
+from nerloom.contracts.parts import Setup
+from nerloom.registry import Entry
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A component with its options, in one slot of a spec.
+
+    An option of the type `Annotated[Choice, KIND]` or `Annotated[list[Choice], KIND]` holds other
+    components. A spec writes them, and `check` validates them, as it does any of that kind.
+    """
+
+    slot: str
+    """Its path in the spec, such as `encoder` or `mixers.1`."""
+    entry: Entry
+    options: Options
+
+    @property
+    def kind(self) -> str:
+        return self.entry.component.kind
+
+    def load(self) -> Any:
+        """Import its class."""
+        return self.entry.load()
+
+    def build(self, setup: Setup | None = None, *, portable: bool = False) -> Any:
+        """Make the component, or only its half without torch."""
+        factory = self.entry.load(portable=portable)
+        if factory is None:
+            from nerloom.contracts.portable import Portable as factory  # NumPy is slow to import
+        return factory(self.options, setup or Setup())
+
+    def with_inner(self) -> Iterator["Choice"]:
+        """Itself, and every component within its options."""
+        yield self
+        for option in inner_kinds(type(self.options)):
+            held = getattr(self.options, option)
+            for choice in held if isinstance(held, list) else [held]:
+                yield from choice.with_inner()
+
+    def as_dict(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
+        """As a spec would write it."""
+        options = self.options.model_dump(mode="json", exclude_defaults=exclude_defaults)
+        return {"name": self.entry.component.name, **options}
+
+    def _dump(self, info: SerializationInfo) -> Any:
+        if info.context == FILES_ONLY:
+            return self.options.named_files()
+        return self.as_dict(exclude_defaults=info.exclude_defaults)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
+        dump = core_schema.plain_serializer_function_ser_schema(cls._dump, info_arg=True)
+        return core_schema.is_instance_schema(cls, serialization=dump)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        return {"format": "component"}
+
+
+def inner_kinds(options: type[Options]) -> dict[str, str]:
+    """The options that hold components, each with their kind."""
+    return {
+        name: note
+        for name, field in options.model_fields.items()
+        if field.annotation in (Choice, list[Choice])
+        for note in field.metadata
+        if isinstance(note, str) and note in KINDS
+    }

@@ -1,0 +1,1 @@
+"""The `discontinuous` decoder: mentions with gaps, beside plain and nested ones."""
