@@ -4,10 +4,15 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import PydanticUserError
+
 from nerloom.contracts.component import Options
 from nerloom.contracts.kinds import KEYS, KINDS
-from nerloom.registry import Registry
+from nerloom.errors import NerloomError, log
+from nerloom.registry import Entry, Registry
+from nerloom.specs.choice import inner_kinds
 from nerloom.specs.layers import builtin_specs
+from nerloom.specs.spec import POOLINGS
 from nerloom.specs.training import TrainingOptions
 
 Schema = dict[str, Any]
@@ -16,6 +21,7 @@ _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusive
 
 
 def spec_schema(registry: Registry) -> Schema:
+    """The JSON Schema of a spec, with every installed component."""
     definitions: Schema = {}
     properties: Schema = {
         "extends": {
@@ -32,6 +38,10 @@ def spec_schema(registry: Registry) -> Schema:
             "optional": {"anyOf": [one, {"type": "null"}]},
             "list": {"type": ["array", "null"], "items": item},
         }[kind.number]
+    properties["pooling"] = {
+        "description": "How a word's state comes from those of its pieces.",
+        "enum": list(POOLINGS),
+    }
     properties["labels"] = {
         "description": "Each old label's new name, or null to drop it. `*` is every other label.",
         "type": "object",
@@ -50,7 +60,7 @@ def spec_schema(registry: Registry) -> Schema:
 
 def option_rows(options: type[Options]) -> list[list[str]]:
     """Each option's name, values, default and help."""
-    schema = options.model_json_schema()
+    schema = _schema(options)
     return [
         [
             name,
@@ -63,9 +73,10 @@ def option_rows(options: type[Options]) -> list[list[str]]:
 
 
 def markdown(registry: Registry) -> str:
+    """A reference of every installed component."""
     lines = ["# Components\n", "The output of `nerloom plugins --markdown`.\n"]
     for kind in KINDS:
-        lines += [f"## {kind.title()}s\n"] * bool(entries := registry.entries(kind))
+        lines += [f"## {kind.title()}s\n"] * bool(entries := _describable(registry, kind))
         for component, distribution in entries:
             notes = [component.help, *["It needs a parser."] * component.needs_parse]
             notes += [f"It needs `{distribution}[{component.extra}]`."] * bool(component.extra)
@@ -73,6 +84,28 @@ def markdown(registry: Registry) -> str:
             lines += _markdown_table(component.options)
     lines += ["## Training\n", f"{TrainingOptions.__doc__}\n", *_markdown_table(TrainingOptions)]
     return "\n".join(lines)
+
+
+def _schema(options: type[Options]) -> Schema:
+    try:
+        return options.model_json_schema()
+    except PydanticUserError as error:
+        reason = error.message.partition(". ")[0]
+        raise NerloomError(f"{options.__name__} has a type that JSON lacks: {reason}.") from None
+
+
+def _describable(registry: Registry, kind: str) -> list[Entry]:
+    entries = []
+    for entry in registry.entries(kind):
+        try:
+            _schema(entry.component.options)
+        except NerloomError as error:
+            log.warning(
+                f"the {kind} {entry.component.name!r} of {entry.origin} was left out: {error}"
+            )
+        else:
+            entries.append(entry)
+    return entries
 
 
 def _markdown_table(options: type[Options]) -> Iterator[str]:
@@ -88,12 +121,15 @@ def _markdown_table(options: type[Options]) -> Iterator[str]:
 
 def _kind_schema(kind: str, registry: Registry, definitions: Schema) -> Schema:
     names, conditions = [], []
-    for component, _ in registry.entries(kind):
+    for component, _ in _describable(registry, kind):
         prefix = f"{kind}.{component.name}."
         options = component.options.model_json_schema(ref_template=f"#/$defs/{prefix}{{model}}")
         definitions |= {prefix + name: part for name, part in options.pop("$defs", {}).items()}
         options.pop("required", None)  # the spec that this one extends may give them
         options["properties"] = {"name": {"const": component.name}} | options["properties"]
+        for option, inner_kind in inner_kinds(component.options).items():
+            holder, inner = options["properties"][option], {"$ref": f"#/$defs/{inner_kind}"}
+            holder |= {"items": inner} if "items" in holder else inner
         names.append({"const": component.name, "description": component.help})
         named = {"properties": {"name": {"const": component.name}}, "required": ["name"]}
         conditions.append({"if": named, "then": options})

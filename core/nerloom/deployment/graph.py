@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import onnx
 import torch
@@ -77,7 +78,7 @@ def _fault(flat: _Flat, path: Path) -> str | None:
     axes = {name: {n: f"{name}.{n}" for n in range(t.ndim)} for name, t in tensors.items()}
     try:
         # The tracer warns of whatever might not carry over to other shapes. The caller tries them.
-        with warnings.catch_warnings(action="ignore"), _no_printing():
+        with warnings.catch_warnings(action="ignore"), _no_printing(), _traceable():
             torch.onnx.export(
                 flat.eval(),
                 tuple(tensors.values()),
@@ -90,6 +91,19 @@ def _fault(flat: _Flat, path: Path) -> str | None:
     except Exception as error:
         return str(error).strip().partition("\n")[0] or type(error).__name__
     return None
+
+
+@contextmanager
+def _traceable() -> Iterator[None]:
+    """The tracer lacks `mT`, and after `unflatten`, as in attention, it fixes every length."""
+
+    def unflatten(tensor: Tensor, dim: int, sizes: tuple[int, ...]) -> Tensor:
+        dim %= tensor.ndim
+        return tensor.reshape(*tensor.shape[:dim], *sizes, *tensor.shape[dim + 1 :])
+
+    swapped = property(lambda tensor: tensor.transpose(-2, -1))
+    with patch.multiple(Tensor, unflatten=unflatten, mT=swapped):
+        yield
 
 
 @contextmanager

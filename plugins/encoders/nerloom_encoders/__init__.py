@@ -1,10 +1,11 @@
 """Encoders: words to states."""
 
 from collections.abc import Iterator
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from nerloom.api import Component, Options, hookimpl
+from nerloom.api import Choice, Component, Options, hookimpl
 
 NERLOOM_API = 1
 
@@ -14,14 +15,33 @@ class TransformerOptions(Options):
 
     model: str = "dmis-lab/biobert-v1.1"
     """A name on the Hugging Face Hub, or a folder."""
+    revision: str | None = None
+    """A branch, tag or commit of that name on the Hub."""
+    context: NonNegativeInt = 0
+    """Pieces of the document's neighbouring sentences to read on each side, as in FLERT. They
+    take only the room that a sentence leaves in its window."""
     window: int | None = Field(None, ge=8)
     """Pieces in a window, special tokens included. Unset, it is all that the model takes."""
     overlap: float = Field(0.25, ge=0, le=0.75)
     """The share of a window that the next one repeats."""
     frozen: bool = False
     """Leave the pretrained weights as they are."""
+    lora: PositiveInt | None = None
+    """Train only LoRA adapters of this rank, at `training.learning_rate`. The saved model holds
+    only these, and needs `model` to load. An export merges them."""
+    gradient_checkpointing: bool = False
+    """Compute each layer again in the backward pass, which trades time for memory."""
+    spacing: Literal["words", "text"] = "words"
+    """For byte-level and SentencePiece tokenizers: a space before every word, or only where the
+    text has one."""
     lowercase: bool | None = None
     """Whether a WordPiece tokenizer lowercases. Unset, it does unless its vocabulary is cased."""
+
+    @model_validator(mode="after")
+    def _trains_what_it_asks_to(self) -> Self:
+        if self.frozen and (self.lora or self.gradient_checkpointing):
+            raise ValueError("`frozen` trains nothing: drop it, or `lora` and the checkpointing.")
+        return self
 
 
 class BiGRUOptions(Options):
@@ -68,6 +88,13 @@ class LexicalOptions(Options):
     """Project them to this width, which makes the next stage faster."""
 
 
+class StackOptions(Options):
+    """Any encoders side by side, with their states joined."""
+
+    encoders: Annotated[list[Choice], "encoder"] = Field(min_length=1)
+    """Each is written as a spec's `encoder` is."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     """Each has a folder: `network` is its half on torch, and `portable` its half without."""
@@ -80,3 +107,4 @@ def nerloom_components() -> Iterator[Component]:
     yield encoder("transformer", "Transformer", "Windows", TransformerOptions)
     yield encoder("bigru", "BiGRU", "Vocabulary", BiGRUOptions)
     yield encoder("lexical", "Lexical", "Spellings", LexicalOptions)
+    yield encoder("stack", "Stack", "Members", StackOptions)

@@ -1,12 +1,13 @@
 """A pretrained transformer over overlapping windows."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from torch import Tensor, nn
 
-from nerloom.api import Encoder, Inputs, Setup
+from nerloom.api import Encoder, Inputs, NerloomError, Setup
 from nerloom_encoders import TransformerOptions, pretrained
 from nerloom_encoders.transformer.portable import Windows
 
@@ -18,18 +19,27 @@ class Transformer(Windows, Encoder):
 
     @classmethod
     def check(cls, options: TransformerOptions) -> None:
-        pretrained.load_config(options.model)
+        pretrained.load_config(options.model, revision=options.revision)
 
     def __init__(self, options: TransformerOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        if setup.folder:
-            self.network = pretrained.load_saved(setup.folder)
+        self.lora = None
+        if options.lora:
+            from nerloom_encoders.transformer.lora import Adapted  # peft is slow to import
+
+            self.lora = Adapted(options, setup.folder)
+            self.network = self.lora.network
         else:
-            config = pretrained.load_config(options.model)
-            self.network = pretrained.load_network(options.model, config)
+            if setup.folder:
+                self.network = pretrained.load_saved(setup.folder)
+            else:
+                config = pretrained.load_config(options.model, revision=options.revision)
+                self.network = pretrained.load_network(options.model, config, options.revision)
+            for name, weight in self.network.named_parameters():
+                weight.requires_grad = not options.frozen and not name.startswith("pooler")
         self.width = self.network.config.hidden_size
-        for name, weight in self.network.named_parameters():
-            weight.requires_grad = not options.frozen and not name.startswith("pooler")
+        if options.gradient_checkpointing:
+            _checkpoint_layers(self.network)
 
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
         present = inputs["present"]
@@ -44,11 +54,38 @@ class Transformer(Windows, Encoder):
         return super().train(mode and not self.options.frozen)
 
     def embedder(self) -> nn.Module:
-        return self.network.get_input_embeddings()
+        # T5 runs its encoder's table, and not the shared one that it names.
+        own = getattr(getattr(self.network, "encoder", None), "embed_tokens", None)
+        return own or self.network.get_input_embeddings()
 
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
-        return self.network.parameters()
+        return () if self.lora else self.network.parameters()
+
+    def pretrained_layers(self) -> list[list[nn.Parameter]]:
+        """The embeddings, then each block. A final norm goes with the last block."""
+        layers: list[list[nn.Parameter]] = [[]]
+        for name, weight in self.network.named_parameters():
+            block = re.search(r"\.(\d+)\.", name)
+            if block and int(block[1]) == len(layers) - 1:
+                layers.append([])
+            layers[-1].append(weight)
+        return layers
+
+    def before_export(self) -> None:
+        if self.lora:
+            self.lora.merge()
 
     def save(self, folder: Path) -> None:
         super().save(folder)
         self.network.config.save_pretrained(folder)
+        if self.lora:
+            self.lora.save(folder)
+
+
+def _checkpoint_layers(network: Any) -> None:
+    if not network.supports_gradient_checkpointing:
+        raise NerloomError(f"gradient_checkpointing: {type(network).__name__} does not support it.")
+    network.config.use_cache = False
+    # transformers renamed the method within version 5.
+    getattr(network, "activation_checkpointing_enable", network.gradient_checkpointing_enable)()
+    network.disable_input_require_grads()  # a hook that is needless here, and does not pickle

@@ -1,0 +1,1 @@
+"""The `stack` encoder: any encoders side by side."""
