@@ -15,15 +15,15 @@ WAITING = {"_local_scalar_dense", "nonzero", "masked_select", "equal", "is_nonze
 
 
 def with_memory_for(sentences, monkeypatch):
-    scores, refused = Network.scores, []
+    outputs, refused = Network.outputs, []
 
     def limited(self, batch):
         if len(batch.word_mask) > sentences:
             refused.append(batch)
             raise torch.OutOfMemoryError
-        return scores(self, batch)
+        return outputs(self, batch)
 
-    monkeypatch.setattr(Network, "scores", limited)
+    monkeypatch.setattr(Network, "outputs", limited)
     return refused
 
 
@@ -54,7 +54,7 @@ def test_a_sentence_that_never_fits_gets_a_message(tmp_path, monkeypatch):
         nerloom.train(TINY_SPEC, train=tiny_corpus(), out=tmp_path)
 
 
-@pytest.mark.parametrize("decoder", ["softmax", "crf", "span"])
+@pytest.mark.parametrize("decoder", ["softmax", "crf", "discontinuous"])
 @pytest.mark.parametrize("encoder", ["transformer", "lexical"])
 @pytest.mark.parametrize("reach", [0, 1])
 def test_a_step_reads_no_value_back(reach, encoder, decoder, bert, treebank, tmp_path, monkeypatch):
@@ -74,8 +74,9 @@ def test_a_step_reads_no_value_back(reach, encoder, decoder, bert, treebank, tmp
         "encoder": {"name": encoder} | ({"model": str(bert)} if encoder == "transformer" else {}),
         "parser": {"name": "conllu", "files": str(treebank)},
         "mixers": ["syntax-features", {"name": "gat", "layers": 1}, "attention", "bilstm"],
+        "pooling": "mean" if reach else "first",
         "decoder": decoder,
-        "training": {"epochs": 1, "adversarial": reach},
+        "training": {"epochs": 1, "adversarial": reach, "average": 0.9},
     }
     nerloom.train(spec, train=tiny_corpus(), out=tmp_path, device="cpu")
     assert "_fused_adamw_" in operations and not operations & WAITING

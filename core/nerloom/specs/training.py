@@ -25,6 +25,8 @@ class TrainingOptions(Options):
     pretrained_learning_rate: PositiveFloat | None = None
     """The peak rate of pretrained weights. Unset, it is `learning_rate` if the spec gives
     that, and else 3e-5."""
+    layer_decay: float = Field(1, gt=0, le=1)
+    """Each layer of a pretrained encoder learns at this share of the rate of the one above."""
     warmup: float = Field(0.1, ge=0, le=1)
     """The share of steps over which the rate rises from zero."""
     decay: Literal["linear", "cosine", "none"] = "linear"
@@ -42,6 +44,9 @@ class TrainingOptions(Options):
     adversarial: NonNegativeFloat = 0
     """Learn each batch a second time, with its word vectors pushed up to this far in the direction
     that raises the loss. A step then takes twice as long."""
+    average: float = Field(0, ge=0, lt=1)
+    """Score and save a moving average of the weights, which keeps this share of itself at each
+    step, such as 0.999. With 0 there is none."""
     patience: PositiveInt | None = None
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from nerloom.model.network import Network
 from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
 from nerloom.training.adversary import Adversary
+from nerloom.training.averaging import Average
 
 
 def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
@@ -35,6 +36,8 @@ def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
 
 
 class Learner:
+    """Takes the optimiser's steps, on one device or several."""
+
     def __init__(
         self,
         network: Network,
@@ -55,6 +58,7 @@ class Learner:
                 stage.compile(dynamic=True)
         optimizer = torch.optim.AdamW(_parameter_groups(network, options), fused=True)
         self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
+        self.average = Average(network.parameters(), options.average) if options.average else None
         self.most_pieces = math.inf
         """What fits in memory at once, as far as is known."""
 
@@ -73,10 +77,16 @@ class Learner:
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor
         self.optimizer.step()
+        if self.average:
+            self.average.update(number)
         words = sum(len(self.examples[index].first_pieces) for batch in batches for index in batch)
         loss = accelerator.reduce(total, "sum") / words
         # In fp16 an overflowing gradient is routine: the scaler skips that step and adapts.
         return loss if accelerator.scaler else loss.where(norm.isfinite(), math.nan)
+
+    def averaged(self) -> AbstractContextManager[None]:
+        """Inside, the network has the weights to score and to save."""
+        return self.average.in_place() if self.average else nullcontext()
 
     def _gradients(self, batches: Sequence[Sequence[int]]) -> Tensor | None:
         """The summed loss; None if memory ran out, so that the batches now come in parts."""
@@ -119,7 +129,7 @@ class Learner:
         return [*self._parts(batch[: len(batch) // 2]), *self._parts(batch[len(batch) // 2 :])]
 
     def _pieces(self, batch: Sequence[int]) -> int:
-        return len(batch) * max(self.examples[index].n_pieces for index in batch)
+        return len(batch) * max(self.examples[index].cost for index in batch)
 
     def _shrink(self, batch: Sequence[int]) -> None:
         # Several processes would fall out of step if one of them split its batch.
@@ -140,8 +150,9 @@ class Learner:
                 holder.load_state_dict(state[name])
 
     def _stateful(self) -> dict[str, Any]:
-        scaler = {"scaler": self.accelerator.scaler} if self.accelerator.scaler else {}
-        return {"network": self.network, "optimizer": self.optimizer, **scaler}
+        optional = {"scaler": self.accelerator.scaler, "average": self.average}
+        present = {name: holder for name, holder in optional.items() if holder}
+        return {"network": self.network, "optimizer": self.optimizer, **present}
 
 
 def _seed(seed: int, device: torch.device) -> None:
@@ -157,11 +168,21 @@ def _parameter_groups(network: Network, options: TrainingOptions) -> list[dict[s
     pretrained = {
         id(weight) for stage in network.stages for weight in stage.pretrained_parameters()
     }
-    groups: dict[tuple[float | None, float], list[torch.nn.Parameter]] = {}
+    depths = {
+        id(weight): depth
+        for stage in network.stages
+        for depth, layer in enumerate(reversed(stage.pretrained_layers()))
+        for weight in layer
+    }
+    if options.layer_decay < 1 and not depths:
+        raise NerloomError("training.layer_decay: this encoder has no pretrained layers.")
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for weight in network.parameters():
         if weight.requires_grad:
             is_new = id(weight) not in pretrained
             rate = options.learning_rate if is_new else options.pretrained_learning_rate
+            assert rate is not None
+            rate *= options.layer_decay ** depths.get(id(weight), 0)
             decay = options.weight_decay if weight.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(weight)
     return [

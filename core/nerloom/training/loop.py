@@ -69,7 +69,9 @@ class Loop:
                     log.info(f"stopping early: epoch {self.progress.best_epoch} is still the best")
                     break
                 self._train_epoch(epoch, run)
-                self._end_epoch(epoch)
+                with self.learner.averaged():
+                    self._evaluate(epoch)
+                self._checkpoint()
             model = finish(self.progress)
         except BaseException as error:
             ending = Ending(status="failed", error=str(error))
@@ -114,7 +116,7 @@ class Loop:
             step = Step(number=self.progress.step, epoch=epoch, loss=loss, learning_rate=rate)
             self._tell("nerloom_step", step=step)
 
-    def _end_epoch(self, epoch: int) -> None:
+    def _evaluate(self, epoch: int) -> None:
         progress = self.progress
         if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
             raise self._diverged()
@@ -129,7 +131,6 @@ class Loop:
         if scores:
             evaluation = Evaluation(step=progress.step, epoch=epoch, scores=scores, best=best)
             self._tell("nerloom_evaluation", evaluation=evaluation)
-        self._checkpoint()
 
     def _diverged(self) -> NerloomError:
         epoch = self.progress.best_epoch
