@@ -7,6 +7,8 @@ from nerloom.api import Evaluation, Logger, Run, Step, hookimpl
 
 
 class MetricsLog(Logger):
+    """Appends to `metrics.jsonl` as the run goes."""
+
     @hookimpl
     def nerloom_run_start(self, run: Run) -> None:
         self.file = (run.folder / "metrics.jsonl").open("ab+")

@@ -12,6 +12,8 @@ SECONDS_BETWEEN_LINES = 60
 
 
 class ProgressBar(Logger):
+    """Shows how far the run has come, and the time left."""
+
     @hookimpl
     def nerloom_run_start(self, run: Run) -> None:
         self.run = run

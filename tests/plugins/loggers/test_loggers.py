@@ -1,10 +1,13 @@
 import json
+from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import nerloom
 from helpers import TINY_SPEC
+from nerloom.training.learner import Learner
 
 
 def test_the_loggers_tell_the_same_story(tmp_path, capsys):
@@ -24,3 +27,45 @@ def test_the_loggers_tell_the_same_story(tmp_path, capsys):
     assert [event.value for event in events.Scalars("dev/f1")] == pytest.approx(f1)
     assert [record["dev"]["f1"] for record in records if "dev" in record] == f1
     assert f"epoch 1/2, dev F1 {100 * f1[0]:.2f} (best), 0:00:0" in capsys.readouterr().err
+
+
+def tracked(store, project, out):
+    overrides = {"loggers": [{"name": "tracker", "project": project, "every": 9}]}
+    overrides["training.batch_size"] = 8
+    model = None
+    with suppress(nerloom.NerloomError, KeyboardInterrupt):
+        model = nerloom.train(TINY_SPEC, "sample", out=out, overrides=overrides)
+    (run,) = store.search_runs([store.get_experiment_by_name(project).experiment_id])
+    return model, run
+
+
+def test_mlflow_gets_the_spec_the_curves_and_the_test_scores(mlflow_store, tmp_path):
+    model, run = tracked(mlflow_store, "whole", tmp_path)
+    assert run.info.status == "FINISHED" and run.data.metrics["ended/finished"] == 1
+    assert run.data.params["encoder.hidden"] == "16"
+    assert run.data.metrics["test/f1"] == model.evaluate("sample").f1 > 0
+    curve = mlflow_store.get_metric_history(run.info.run_id, "dev/f1")
+    assert [(m.step, m.value) for m in curve] == list(
+        zip([35, 70], model.training["dev_f1"], strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "metric"),
+    [
+        (nerloom.NerloomError, "FAILED", "ended/failed"),
+        (KeyboardInterrupt, "KILLED", "ended/interrupted"),
+    ],
+)
+def test_mlflow_is_told_of_a_run_that_broke_off(
+    error, status, metric, mlflow_store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Learner, "step", Mock(side_effect=error("stop")))
+    _, run = tracked(mlflow_store, status, tmp_path)
+    assert (run.info.status, run.data.metrics) == (status, {metric: 1})
+
+
+def test_a_tracker_that_is_not_installed_is_named_before_any_work(tmp_path):
+    overrides = {"loggers": [{"name": "tracker", "service": "swanlab"}]}
+    with pytest.raises(nerloom.NerloomError, match="pip install swanlab"):
+        nerloom.train(TINY_SPEC, "sample", out=tmp_path, overrides=overrides)
