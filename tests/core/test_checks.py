@@ -1,13 +1,14 @@
 """Each check of `nerloom.testing` fails on a component that is broken in just that way."""
 
 import re
+import zlib
 from dataclasses import replace
 
 import pytest
 import torch
 
 from nerloom import Registry
-from nerloom.api import Component, Logger
+from nerloom.api import Component, Logger, Portable
 from nerloom.authoring.starters import starter
 from nerloom.authoring.starters.decoder import StarterDecoder
 from nerloom.authoring.starters.encoder import StarterEncoder
@@ -70,6 +71,31 @@ class ShiftedDecoder(StarterDecoder):
         return {"tags": [0, *super().prepare(sentence)["tags"][:-1]]}
 
 
+class WordwiseMixer(StarterMixer):
+    def prepare(self, sentence):
+        return {"long": [float(len(word) > 4) for word in sentence.words]}
+
+    def forward(self, states, mask, inputs):
+        return super().forward(states, mask, inputs) + inputs["long"].unsqueeze(-1)
+
+
+class HashingEncoder(StarterEncoder):
+    def number(self, word):
+        return hash(word)
+
+    def __init__(self, options, setup):
+        super().__init__(options, replace(setup, fitted=range(5000)))
+
+    def prepare(self, sentence):
+        return {"ids": [self.number(word) % 5000 for word in sentence.words]}
+
+
+class UntraceableMixer(StarterMixer):
+    def forward(self, states, mask, inputs):
+        spectrum = torch.fft.rfft(states, n=2 * self.width - 1).real
+        return super().forward(states, mask, inputs) + spectrum / 100
+
+
 class ShortSegmenter(StarterSegmenter):
     def segment(self, text):
         return super().segment(text[:1000])
@@ -109,6 +135,8 @@ BROKEN = {
     DetachingMixer: {"gradients"},
     BatchScaledEncoder: {"batching"},
     ForgetfulEncoder: {"saving"},
+    HashingEncoder: {"hashing"},
+    UntraceableMixer: {"export"},
     AsciiEncoder: {"extremes"},
     ShiftedDecoder: {"learning"},
     ShortSegmenter: {"shapes"},
@@ -127,3 +155,39 @@ def test_a_fault_fails_the_checks_for_it_and_no_other(factory):
     with pytest.raises(AssertionError) as failure:
         check_component(kind, "broken", registry=registry)
     assert set(re.findall(r"\n  (\w+): ", str(failure.value))) == BROKEN[factory]
+
+
+def failures(kind, factory, portable=None, **settings):
+    registry = Registry()
+    registry.add(Component(kind, "tried", factory, starter(kind).options, portable=portable))
+    try:
+        check_component(kind, "tried", registry=registry, **settings)
+    except AssertionError as error:
+        return dict(re.findall(r"\n  (\w+): (.*)", str(error)))
+    return {}
+
+
+def test_a_mixer_with_a_value_for_each_word_is_told_of_pieces():
+    assert "pieces, not words" in failures("mixer", WordwiseMixer)["shapes"]
+
+
+def test_a_stable_hash_passes_as_does_a_stage_that_is_not_meant_to_export():
+    class StableEncoder(HashingEncoder):
+        def number(self, word):
+            return zlib.crc32(word.encode())
+
+    assert not failures("encoder", StableEncoder)
+    assert not failures("mixer", UntraceableMixer, export=False)
+
+
+@pytest.mark.parametrize(
+    ("portable", "cause"),
+    [
+        ("absent.module:Half", "cannot be loaded"),
+        (Portable, "`prepare` is not in a `portable` class"),
+        ("nerloom.authoring.starters.encoder:StarterEncoder", "does not import without torch"),
+    ],
+)
+def test_a_faulty_portable_half_fails_the_export(portable, cause):
+    failed = failures("encoder", StarterEncoder, portable)
+    assert list(failed) == ["export"] and cause in failed["export"]

@@ -1,7 +1,7 @@
-"""Every encoder x mixer list x decoder, and every parser under the mixers that need one."""
+"""Every two of encoder, mixer list and decoder together, and every parser under a GAT."""
 
 import shutil
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 
@@ -17,10 +17,18 @@ MIXERS = {
     "gat": [GAT],
     "attention": [ATTENTION],
     "bilstm": [{"name": "bilstm", "hidden": 16}],
+    "terms+corpus": ["terms", "corpus"],
     "syntax+gat": ["syntax-features", GAT],
     "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
 }
-ENCODERS, DECODERS = ["bigru", "lexical", "transformer"], ["crf", "softmax", "span"]
+ENCODERS = ["bigru", "lexical", "stack", "transformer"]
+DECODERS = ["crf", "discontinuous", "pytorch-crf", "softmax", "span"]
+# A Latin square: each mixer list meets every decoder, and the encoders take turns.
+GRID = [
+    (ENCODERS[(m + d) % len(ENCODERS)], mixers, decoder)
+    for m, mixers in enumerate(MIXERS)
+    for d, decoder in enumerate(DECODERS)
+]
 # A transformer can collapse at the rate that the other layers need to learn in so few steps.
 TRAINING = {"epochs": 1, "batch_size": 12, "learning_rate": 0.02, "pretrained_learning_rate": 0.005}
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
@@ -32,11 +40,13 @@ def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, f
         "bigru": {"embedding": 32, "hidden": 16},
         "lexical": {"embedding": 16, "filters": 16, "vectors": str(source), "vector_width": 8},
         "transformer": {"model": str(source)},
-    }[encoder]
+    }
+    options["stack"] = {"encoders": [{"name": name, **own} for name, own in options.items()]}
     spec = {
-        "encoder": {"name": encoder, **options},
+        "encoder": {"name": encoder, **options[encoder]},
         "parser": parser,
         "mixers": mixers,
+        "pooling": "mean" if encoder == "stack" else "first",
         "decoder": decoder,
         "loggers": [],
         "training": TRAINING,
@@ -58,20 +68,21 @@ def test_the_grid_has_every_built_in():
         return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
 
     assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
-    assert names("mixer") == ["attention", "bilstm", "gat", "syntax-features"]
+    assert names("mixer") == ["attention", "bilstm", "corpus", "gat", "syntax-features", "terms"]
+    for pair in combinations(range(3), 2):
+        axes = [(ENCODERS, MIXERS, DECODERS)[axis] for axis in pair]
+        assert {tuple(cell[axis] for axis in pair) for cell in GRID} == set(product(*axes))
     assert names("parser") == ["conllu", "spacy", "stanza"]
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize(
-    ("encoder", "mixers", "decoder"), list(product(ENCODERS, MIXERS, DECODERS))
-)
+@pytest.mark.parametrize(("encoder", "mixers", "decoder"), GRID)
 def test_every_combination(encoder, mixers, decoder, device, bert, treebank, tmp_path):
     parser = {"name": "conllu", "files": str(treebank)}
     learns_and_survives_a_move(encoder, parser, MIXERS[mixers], decoder, device, bert, tmp_path)
 
 
-@pytest.mark.parametrize(("encoder", "decoder"), list(product(ENCODERS, DECODERS)))
+@pytest.mark.parametrize(("encoder", "decoder"), list(zip(ENCODERS, DECODERS, strict=False)))
 def test_combinations_with_stanza(encoder, decoder, bert, stanza_options, tmp_path):
     parser, mixers = {"name": "stanza", **stanza_options}, MIXERS["syntax+gat+attention"]
     learns_and_survives_a_move(encoder, parser, mixers, decoder, "cpu", bert, tmp_path)

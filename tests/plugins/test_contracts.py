@@ -4,7 +4,11 @@ from helpers import REGISTRY, SAMPLES
 from nerloom.testing import check_component
 
 BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]
-SMALL = {"bigru": {"embedding": 32, "hidden": 32}, "gat": {"units": 8, "layers": 1}}
+SMALL = {
+    "bigru": {"embedding": 32, "hidden": 32},
+    "gat": {"units": 8, "layers": 1},
+    "discontinuous": {"hidden": 32, "max_width": 4},
+}
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN)
@@ -12,6 +16,10 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
     fixture, options = request.getfixturevalue, SMALL.get(name)
     if name == "transformer":
         options = {"model": str(fixture("bert"))}
+    elif name == "stack":
+        options = {"encoders": [{"name": "transformer", "model": str(fixture("bert"))}, "lexical"]}
+    elif name == "tracker":
+        fixture("mlflow_store")
     elif kind == "parser":
         options = {
             "conllu": lambda: {"files": str(fixture("treebank"))},

@@ -69,9 +69,10 @@ $options
 @hookimpl
 def nerloom_components() -> list[Component]:
     factory = "$package.$kind:$title"
-    return [Component("$kind", "$name", factory, ${title}Options)]
+$description
 ''',
     "src/$package/$kind.py": "$component",
+    "src/$package/${kind}_portable.py": "$portable",
     "tests/test_$package.py": """\
 from nerloom.testing import check_component
 
@@ -83,6 +84,7 @@ def test_it_keeps_the_contract_of_its_kind():
 
 
 def new_plugin(name: str, kind: str, parent: Path) -> Path:
+    """Write the package into a new folder of this name, and return that."""
     if kind not in KINDS:
         raise NerloomError(f"unknown kind {kind!r}. {suggest(kind, KINDS)}")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name):
@@ -93,6 +95,8 @@ def new_plugin(name: str, kind: str, parent: Path) -> Path:
     _check_free(name, kind, values["distribution"], values["package"])
     with atomic(folder) as draft:
         for file, content in _FILES.items():
+            if content == "$portable" and not values["portable"]:
+                continue
             path = draft / Template(file).substitute(values)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(Template(content).substitute(values), "utf-8")
@@ -111,6 +115,14 @@ def _values(name: str, kind: str) -> dict[str, str]:
         return source.replace("Starter", title or "My")
 
     options = renamed(inspect.getsource(starters.starter(kind).options))
+    arguments = f'"{kind}", "{name}", factory, {renamed(f"Starter{kind.title()}")}Options'
+    description, portable = f"    return [Component({arguments})]", ""
+    if half := starters.starter(kind).portable:
+        description = (
+            f'    portable = "{renamed(str(half))}"\n'
+            f"    return [Component({arguments}, portable=portable)]"
+        )
+        portable = renamed(_source(f"{kind}_portable"))
     key = KINDS[kind].key
     setting = f"'{key}=[{name}]'" if KINDS[kind].number == "list" else f"{key}={name}"
     train = f"nerloom train gru-scanet --data sample --out model --set {setting}"
@@ -124,9 +136,15 @@ def _values(name: str, kind: str) -> dict[str, str]:
         "api": str(API_VERSION),
         "imports": "from pydantic import PositiveInt\n\n" * ("PositiveInt" in options),
         "options": options,
-        "component": renamed(Path(starters.__file__).with_name(f"{kind}.py").read_text("utf-8")),
+        "component": renamed(_source(kind)),
+        "portable": portable,
+        "description": description,
         "usage": f"nerloom convert FILE --to {name}" if kind == "format" else train,
     }
+
+
+def _source(module: str) -> str:
+    return Path(starters.__file__).with_name(f"{module}.py").read_text("utf-8")
 
 
 def _check_free(name: str, kind: str, distribution: str, package: str) -> None:

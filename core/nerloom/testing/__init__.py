@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from nerloom.registry import Registry
-from nerloom.testing import formats, parts, stages
+from nerloom.testing import formats, parts, portability, stages
 from nerloom.testing.subject import Subject
 
 __all__ = ["check_component"]
 
-_WHOLE_MODEL = {"saving": parts.saving, "extremes": parts.extremes}
+_WHOLE_MODEL = {"saving": parts.saving, "hashing": portability.hashing, "extremes": parts.extremes}
 _STAGE = {
     "shapes": stages.shapes,
     "masks": stages.masks,
@@ -20,6 +20,7 @@ _STAGE = {
     "batching": stages.batching,
     "learning": stages.learning,
     **_WHOLE_MODEL,
+    "export": portability.exporting,
 }
 _CHECKS = {
     "encoder": {name: check for name, check in _STAGE.items() if name != "masks"},
@@ -42,10 +43,12 @@ def check_component(
     training: Mapping[str, Any] | None = None,
     sample: str | PathLike[str] | None = None,
     registry: Registry | None = None,
+    export: bool = True,
 ) -> None:
     """Run every check for the kind, and raise AssertionError naming each one that fails.
 
     `training` overrides how the tiny corpus is learned. `sample` is a file for a format to read.
+    `export=False` is for a stage that is not meant to be exported.
     """
     failures: dict[str, Exception] = {}
     with TemporaryDirectory() as folder:
@@ -53,14 +56,18 @@ def check_component(
             kind, name, options or {}, training or {}, sample, registry or Registry(), Path(folder)
         )
         for title, check in _CHECKS[kind].items():
+            if title == "export" and not export:
+                continue
             try:
                 check(subject)
             except Exception as error:
                 failures[title] = error
     if failures:
-        lines = (
-            f"{title}: {error if isinstance(error, AssertionError) else repr(error)}"
-            for title, error in failures.items()
-        )
+        lines = (f"{title}: {_told(error)}" for title, error in failures.items())
         message = "\n  ".join([f"the {kind} {name!r} fails these checks:", *lines])
         raise AssertionError(message) from next(iter(failures.values()))
+
+
+def _told(error: Exception) -> str:
+    told = str(error) if isinstance(error, AssertionError) else repr(error)
+    return " ".join([told, *getattr(error, "__notes__", ())])

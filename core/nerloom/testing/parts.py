@@ -1,7 +1,5 @@
 """The checks that run a component inside a trained model."""
 
-import math
-import shutil
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,18 +9,15 @@ from nerloom.model.loading import load
 from nerloom.model.parsing import with_parses
 from nerloom.model.steps import Linking, Parsing, Refining, Segmenting
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
-from nerloom.testing.subject import Subject, mentions, require, require_sound
+from nerloom.testing.subject import Subject, require, require_sound, same_tags
 
 
 def saving(subject: Subject) -> None:
     texts = [document.text for document in tiny_corpus()]
     before = subject.model.tag(texts)
-    moved = shutil.move(subject.folder / "model", subject.folder / "moved")
-    after = load(moved, device="cpu", registry=subject.registry).tag(texts)
-    scores = ([e.score or 0 for d in side for e in d.entities] for side in (before, after))
+    after = load(subject.saved, device="cpu", registry=subject.registry).tag(texts)
     require(
-        mentions(before) == mentions(after)
-        and all(math.isclose(*pair, rel_tol=1e-6) for pair in zip(*scores, strict=True)),
+        same_tags(before, after),
         "the loaded model tags differently. Keep state in parameters, buffers, `fit` or `save`",
     )
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from nerloom.authoring.starters.encoder import StarterEncoder
 from nerloom.documents.alignment import align
+from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence
 from nerloom.model.assembly import Assembly
 from nerloom.model.network import Network
@@ -15,10 +17,15 @@ from nerloom.model.runner import Batch, Example
 from nerloom.model.stretches import MAX_WORDS
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
+from nerloom.testing.host import Splitting
 from nerloom.testing.subject import Subject, require
 
 LABELS = ["Chemical", "Disease"]
 LEARNED = 0.9
+
+
+class SplittingEncoder(Splitting, StarterEncoder):
+    """The host's half on torch."""
 
 
 def shapes(subject: Subject) -> None:
@@ -34,6 +41,10 @@ def shapes(subject: Subject) -> None:
             for span in spans:
                 fits = 0 <= span.start < span.end <= len(example.first_pieces)
                 require(fits, f"{span} is outside its sentence")
+                if isinstance(span, GappedSpan):
+                    edges = [edge for fragment in span.fragments for edge in fragment]
+                    spanned = edges == sorted(edges) and (edges[0], edges[-1]) == span[:2]
+                    require(spanned, f"{span} has fragments out of order, or beyond its ends")
                 require(span.label in LABELS, f"{span} has a label that is not in setup.labels")
                 require(0 <= span.score <= 1, f"{span} has a score outside 0 to 1")
 
@@ -68,7 +79,7 @@ def gradients(subject: Subject) -> None:
 def batching(subject: Subject) -> None:
     network, examples = _untrained(subject)
     group = examples[:5]
-    together = _output(network, batch := network.collate(group), subject)
+    together = _output(network, batch := network.collate(group), subject, padding=1.0)
     alone = [_output(network, network.collate([example]), subject) for example in group]
     if subject.kind == "decoder":
         require(_close(together, torch.stack(alone).sum()), "the loss is not its sentences' sum")
@@ -94,6 +105,8 @@ def _untrained(
         Sentence(d.text.split(), spans=sorted(align(d, d.sentences or ()).spans[0]))
         for d in tiny_corpus()
     ]
+    # For a decoder that learns them; any other is not shown it.
+    sentences[3] = replace(sentences[3], gapped=[GappedSpan.over([4, 6], "Disease")])
     parser = next((choice.build() for choice in spec.of_kind("parser")), None)
     parsed = with_parses([*sentences, *map(Sentence, more)], parser, cache=False)
     network = Network.of(spec, assembly, parsed[: len(sentences)]).eval()
@@ -105,13 +118,18 @@ def _untrained(
 def _output(
     network: Network, batch: Batch[Tensor], subject: Subject, padding: float = 0.0
 ) -> Tensor:
-    """The states of an encoder or mixer, or a decoder's loss. The host's pieces are words."""
+    """The states of an encoder or mixer, or a decoder's loss. Under a decoder, pieces are words."""
     mask, inputs = batch.piece_mask, batch.inputs
     states = network.encoder(mask, inputs[0])
     if subject.kind == "encoder":
         return states
     noise = padding * torch.randn_like(states)
-    output = network.stages[1](states.where(mask.unsqueeze(-1), noise), mask, inputs[1])
+    try:
+        output = network.stages[1](states.where(mask.unsqueeze(-1), noise), mask, inputs[1])
+    except RuntimeError as error:
+        if subject.kind == "mixer" and mask.shape != batch.word_mask.shape:
+            error.add_note("A mixer's states are of pieces, not words: see `sentence.word_ids`.")
+        raise
     return network.decoder.loss(output, mask, inputs[1]) if subject.kind == "decoder" else output
 
 

@@ -1,6 +1,8 @@
 """The component under test, inside the smallest model that can run it."""
 
 import copy
+import math
+import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from os import PathLike
@@ -13,6 +15,7 @@ from nerloom.documents.document import Document
 from nerloom.model.model import Model
 from nerloom.registry import Registry
 from nerloom.testing.corpus import tiny_corpus
+from nerloom.testing.host import SPLITTING
 from nerloom.training.train import train
 
 _HOSTS = ("segmenter", "parser", "encoder", "decoder")
@@ -21,6 +24,8 @@ REPEATS = 15
 
 
 class Subject:
+    """What every check is given. The model is trained once, when a check first asks for it."""
+
     def __init__(
         self,
         kind: str,
@@ -38,8 +43,9 @@ class Subject:
         self.spec: dict[str, Any] = {"loggers": [], "training": _TRAINING | dict(training)}
         for host in _HOSTS:
             if host != kind:
-                self.registry.add(starter(host))
-                self.spec[host] = starter(host).name
+                component = SPLITTING if (kind, host) == ("mixer", "encoder") else starter(host)
+                self.registry.add(component)
+                self.spec[host] = component.name
         chosen = {"name": name, **options}
         if key := KINDS[kind].key:
             self.spec[key] = [chosen] if KINDS[kind].number == "list" else chosen
@@ -56,6 +62,20 @@ class Subject:
             device="cpu",
             registry=self.registry,
         )
+
+    @cached_property
+    def saved(self) -> Path:
+        """The trained model's folder, moved from where it was written."""
+        require(self.model.training["finished"], "the run did not finish")
+        return Path(shutil.move(self.folder / "model", self.folder / "moved"))
+
+
+def same_tags(first: Sequence[Document], second: Sequence[Document]) -> bool:
+    """Whether two lists have the same mentions, with the same scores."""
+    scores = ([e.score or 0 for d in side for e in d.entities] for side in (first, second))
+    return mentions(first) == mentions(second) and all(
+        math.isclose(*pair, rel_tol=1e-6) for pair in zip(*scores, strict=True)
+    )
 
 
 def require(condition: object, message: str) -> None:

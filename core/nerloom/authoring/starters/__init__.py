@@ -73,5 +73,8 @@ class StarterLoggerOptions(Options):
 
 
 def starter(kind: str) -> Component:
-    name = f"Starter{kind.title()}"
-    return Component(kind, "(starter)", f"{__name__}.{kind}:{name}", globals()[f"{name}Options"])
+    """The starter of a kind. An encoder and a decoder have a half without torch."""
+    name, module = f"Starter{kind.title()}", f"{__name__}.{kind}"
+    portable = f"{module}_portable:Portable{name}" if kind in ("encoder", "decoder") else None
+    options = globals()[f"{name}Options"]
+    return Component(kind, "(starter)", f"{module}:{name}", options, portable=portable)

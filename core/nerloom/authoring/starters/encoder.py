@@ -1,24 +1,19 @@
-from collections.abc import Sequence
+"""The encoder's half on torch."""
 
 from torch import Tensor, nn
 
-from nerloom.api import Encoder, Features, Inputs, Sentence, Setup
+from nerloom.api import Encoder, Inputs, Setup
 from nerloom.authoring.starters import StarterEncoderOptions
+from nerloom.authoring.starters.encoder_portable import PortableStarterEncoder
 
 
-class StarterEncoder(Encoder):
-    @classmethod
-    def fit(cls, options: StarterEncoderOptions, sentences: Sequence[Sentence]) -> list[str]:
-        return sorted({word for sentence in sentences for word in sentence.words})
+class StarterEncoder(PortableStarterEncoder, Encoder):
+    """Looks each word's embedding up."""
 
     def __init__(self, options: StarterEncoderOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = options.width
-        self.ids = {word: index for index, word in enumerate(setup.fitted, 1)}  # 0 is unknown
         self.embedding = nn.Embedding(len(self.ids) + 1, self.width)
-
-    def prepare(self, sentence: Sentence) -> Features:
-        return {"ids": [self.ids.get(word, 0) for word in sentence.words]}
 
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
         """mask [B, P] -> states [B, P, width]"""

@@ -5,6 +5,8 @@ from nerloom.api import Document, Entity, Format, Source, Target
 
 
 class StarterFormat(Format):
+    """Reads and writes one JSON list to a line."""
+
     suffixes = (".starter",)
 
     def read(self, source: Source) -> Iterator[Document]:

@@ -2,6 +2,8 @@ from nerloom.api import Evaluation, Logger, Run, hookimpl
 
 
 class StarterLogger(Logger):
+    """Adds a line to its file after each epoch."""
+
     @hookimpl
     def nerloom_run_start(self, run: Run) -> None:
         self.path = run.folder / self.options.file

@@ -5,6 +5,8 @@ from nerloom.authoring.starters import StarterMixerOptions
 
 
 class StarterMixer(Mixer):
+    """Adds what a convolution makes of each piece's neighbours."""
+
     def __init__(self, options: StarterMixerOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = setup.width

@@ -4,6 +4,8 @@ from nerloom.api import Parse, Parser
 
 
 class StarterParser(Parser):
+    """Makes a chain of each sentence."""
+
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Parse]:
         return [
             Parse(

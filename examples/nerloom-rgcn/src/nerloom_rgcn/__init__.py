@@ -16,4 +16,6 @@ class RGCNOptions(Options):
 
 @hookimpl
 def nerloom_components() -> list[Component]:
-    return [Component("mixer", "rgcn", "nerloom_rgcn.mixer:RGCN", RGCNOptions, needs_parse=True)]
+    """The one mixer of this plugin."""
+    factory, portable = "nerloom_rgcn.mixer:RGCN", "nerloom_rgcn.portable:Relations"
+    return [Component("mixer", "rgcn", factory, RGCNOptions, needs_parse=True, portable=portable)]
