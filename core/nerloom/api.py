@@ -19,7 +19,14 @@ from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
-from nerloom.documents.tags import Scheme, spans_to_tags, split_tag, tags_to_spans, without_overlaps
+from nerloom.documents.tags import (
+    Scheme,
+    spans_to_tags,
+    split_tag,
+    tags_to_spans,
+    usual_tag,
+    without_overlaps,
+)
 from nerloom.errors import NerloomError, suggest
 from nerloom.specs.choice import Choice
 from nerloom.storage import atomic, cache_folder
@@ -85,6 +92,7 @@ __all__ = [
     "split_tag",
     "suggest",
     "tags_to_spans",
+    "usual_tag",
     "without_overlaps",
 ]
 

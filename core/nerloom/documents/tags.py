@@ -1,6 +1,8 @@
 """Tag schemes, for tagging decoders and column formats."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from nerloom.documents.entity import UNTYPED
@@ -16,6 +18,8 @@ _FIRST_LAST_ONLY = {
     "io": "I I I",
 }
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
+_LOWER = re.compile(r"[bio]|(?!e-mail)[biesul][-_].+")
+_SUFFIXED = re.compile(r"(.+)[-_]([BIESLU])")
 
 
 def spans_to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "bio") -> list[str]:
@@ -51,6 +55,18 @@ def split_tag(tag: str) -> tuple[str, str]:
     if tag[:1] in "BIESLUM" and tag[1:2] in ("", "-", "_"):
         return _SYNONYMS.get(tag[:1], tag[:1]), tag[2:] or UNTYPED
     return "I", tag
+
+
+@lru_cache(maxsize=4096)
+def usual_tag(tag: str) -> str:
+    """A tag as the schemes spell it: `b-Gene` and `Gene-B` are `B-Gene`, and `-` is `O`."""
+    if split_tag(tag)[1] != tag:
+        return tag
+    if _LOWER.fullmatch(tag):
+        return tag[0].upper() + tag[1:]
+    if suffixed := _SUFFIXED.fullmatch(tag):
+        return f"{suffixed[2]}-{suffixed[1]}"
+    return "O" if tag in ("-", "_") else tag
 
 
 def without_overlaps(spans: Iterable[Span]) -> list[Span]:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from nerloom.api import Match, Source
+from nerloom.api import Match, Source, usual_tag
 from nerloom_formats import columns
 from nerloom_formats.columns import MARKER, Sample
 from nerloom_formats.passages import ID_NAMES, column
-from nerloom_formats.tagged import spelled
 
 # Prose does not end this many lines, and most of its lines, in a lone O.
 MANY = 5
@@ -38,7 +37,7 @@ def conll_match(source: Source) -> Match:
 
 def _proof(seen: Sample, index: int) -> Match:
     """LIKELY if prose cannot look like this. POSSIBLE if it can, so that the user is asked."""
-    tags = [spelled(cell) for cell in seen.columns[index]]
+    tags = [usual_tag(cell) for cell in seen.columns[index]]
     # Prose has several columns of words, and rows that differ in width.
     wordy = sum(map(_has_words, seen.columns[:index] + seen.columns[index + 1 :]))
     if 3 * len(tags) < 2 * seen.size or (wordy > 1 and len(tags) < 2 * MANY and not seen.has_tabs):

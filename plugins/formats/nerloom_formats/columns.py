@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from nerloom.api import NerloomError, Scheme, Source
+from nerloom.api import NerloomError, Scheme, Source, usual_tag
 from nerloom_formats import ConllOptions
-from nerloom_formats.tagged import NO_TAG, PREFIXED, guess_scheme, spelled
+from nerloom_formats.tagged import PREFIXED, guess_scheme
 
 MARKER = "-DOCSTART-"
 # A spreadsheet quotes the cells that hold a quote or a separator.
@@ -72,7 +72,7 @@ class Sample:
 
 
 def is_tag(cell: str) -> bool:
-    return bool(PREFIXED.fullmatch(spelled(cell)))
+    return bool(PREFIXED.fullmatch(usual_tag(cell)))
 
 
 def split(line: str, separator: str | None) -> list[str]:
@@ -148,7 +148,7 @@ def find_layout(source: Source, options: ConllOptions) -> Layout:
     ids = seen.named(["id"])
     if sentence is None and ids is not None and _has_runs(columns[ids]):
         sentence = ids
-    tags = [spelled(cell) for cell in (options.tags or columns[tag])]
+    tags = [usual_tag(cell) for cell in (options.tags or columns[tag])]
     scheme = options.scheme or guess_scheme(tags)
     document = seen.named(_DOCUMENTS)
     sentence, document = (None if index in (word, tag) else index for index in (sentence, document))
@@ -174,7 +174,7 @@ def _mostly_prefixed(cells: Sequence[str]) -> bool:
     if 2 * sum(bool(PREFIXED.fullmatch(cell)) for cell in cells) >= len(cells):
         return True
     # Other spellings are weaker evidence, and dashes alone are just an empty column.
-    return 4 * sum(map(is_tag, cells)) >= 3 * len(cells) and not set(cells) <= set(NO_TAG)
+    return 4 * sum(map(is_tag, cells)) >= 3 * len(cells) and not set(cells) <= {"-", "_"}
 
 
 def _has_runs(cells: Sequence[str]) -> bool:

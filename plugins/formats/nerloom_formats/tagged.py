@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from nerloom.api import (
     UNTYPED,
@@ -16,28 +15,14 @@ from nerloom.api import (
     spans_to_tags,
     split_tag,
     tags_to_spans,
+    usual_tag,
     without_overlaps,
 )
 
 PREFIXED = re.compile(r"O|[BIESLUM]([-_].+)?")
-NO_TAG = ("-", "_")
 
-_LOWER = re.compile(r"[bio]|(?!e-mail)[biesul][-_].+")
-_SUFFIXED = re.compile(r"(.+)[-_]([BIESLU])")
 _NUMBER = re.compile(r"-?[0-9]+(\.0)?")
 _PADDING = re.compile(r"<.*>|\[.*\]|_+PAD_+|-100", re.I)
-
-
-@lru_cache(maxsize=4096)
-def spelled(tag: str) -> str:
-    """A tag as the schemes spell it: `b-Gene` and `Gene-B` are `B-Gene`, and `-` is `O`."""
-    if PREFIXED.fullmatch(tag):
-        return tag
-    if _LOWER.fullmatch(tag):
-        return tag[0].upper() + tag[1:]
-    if suffixed := _SUFFIXED.fullmatch(tag):
-        return f"{suffixed[2]}-{suffixed[1]}"
-    return "O" if tag in NO_TAG else tag
 
 
 def read_tag(given: str, names: Sequence[str] | None) -> str:
@@ -45,7 +30,7 @@ def read_tag(given: str, names: Sequence[str] | None) -> str:
     tag = given.strip()
     if names and tag.isdecimal() and int(tag) < len(names):
         tag = names[int(tag)]
-    if PREFIXED.fullmatch(tag := spelled(tag)):
+    if PREFIXED.fullmatch(tag := usual_tag(tag)):
         return tag
     if _PADDING.fullmatch(tag):
         raise ValueError(f"the tag {given!r} is a model's padding, and no label")
