@@ -23,7 +23,7 @@ def indexes_of(sources: Sources) -> list[tuple[Index, list[str]]]:
     if files := files_of(sources):
         indexes.append((store.compiled(files), list(files)))
     if not sources:
-        indexes.append((store.bundled(), list(store.bundled().labels)))
+        indexes.append((store.bundled(), store.bundled().labels))
     elif labels := [label for label, paths in sources.items() if BUNDLED in paths]:
         for label in labels:
             if label not in store.bundled().labels:

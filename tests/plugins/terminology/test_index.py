@@ -9,6 +9,7 @@ from nerloom_terminology.index.container import Rows, pack_rows
 from nerloom_terminology.index.entry import Entry, Standing
 from nerloom_terminology.index.index import Index
 from nerloom_terminology.index.keys import key_of
+from nerloom_terminology.terms.values import Matcher
 
 ENTRIES = [
     Entry("X:2", "Common cold", ["cold", "coryza"], "Disease", "disease"),
@@ -106,3 +107,17 @@ def test_sources_are_compiled_once_for_each_content(file, monkeypatch):
     moved = store.compiled({"Drug": [file("b.csv", "id,name\nA:1,once")]})
     ids = [index.senses("once ", "Drug")[0].id for index in (first, edited, moved)]
     assert ids == ["A:1", "A:2", "A:1"]
+
+
+def test_the_mixer_does_not_see_names_that_are_in_no_group(path, tmp_path):
+    compile_index([*ENTRIES, Entry("Z:1", "a common", label="Disease")], tmp_path / "b.index")
+    before, after = Index(path), Index(tmp_path / "b.index")
+    words = ["a", "common", "cold"]
+    assert after.senses("a common ", "Disease")[0].id == "Z:1"
+    assert after.vocabulary == before.vocabulary
+    assert Matcher(after).values(words).tolist() == Matcher(before).values(words).tolist()
+
+
+def test_the_bundled_index_is_small_and_has_the_names_that_models_were_trained_on():
+    assert store.BUNDLED.stat().st_size < 12_000_000
+    assert store.bundled().vocabulary.startswith("ea487a2c955012fd")

@@ -84,7 +84,7 @@ def test_a_model_and_its_export_need_neither_sources_nor_cache(options, tmp_path
     assert found(nerloom.load(tmp_path / "export").tag(TEXT)) == expected != []
 
 
-def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file, bundled):
+def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file):
     folder = train(options, tmp_path / "model")
     [copy] = folder.rglob("*.index")
     other = store.compiled({"Disease": [file("other.csv", DRUGS)]})
@@ -96,7 +96,7 @@ def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file, bun
         nerloom.load(folder)
 
 
-def test_a_model_of_the_bundled_terminology_can_do_without_its_copy(tmp_path, bundled):
+def test_a_model_of_the_bundled_terminology_can_do_without_its_copy(tmp_path):
     folder = train({}, tmp_path / "model")
     expected = nerloom.load(folder).tag(TEXT)
     [copy] = folder.rglob("*.index")

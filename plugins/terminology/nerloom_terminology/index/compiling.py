@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from marisa_trie import Trie
+from marisa_trie import TINY_CACHE, Trie
 from numpy.typing import NDArray
 
 from nerloom_terminology.index import container
@@ -22,37 +22,37 @@ Senses = dict[tuple[str, str], Standing]
 # A word's share and count are kept in so many steps, so that many words have one row of a table.
 STEPS = 15
 MOST_COUNTED = 10_000
+# Two more than marisa's default, which saves a twentieth of the space.
+NESTED_TRIES = 5
 
 
 def compile_index(entries: Iterable[Entry], path: Path) -> None:
     """Write the index of some entries. The same entries always give the same file."""
     groups: dict[str, int] = {}
-    labels: dict[str, set[str]] = defaultdict(set)
     memberships: dict[str, int] = defaultdict(int)
     senses: dict[str, Senses] = defaultdict(dict)
     described: dict[tuple[str, str], tuple[str, str]] = {}
     for entry in entries:
-        bit = 1 << groups.setdefault(entry.group, len(groups))
+        bit = 1 << groups.setdefault(entry.group, len(groups)) if entry.group else 0
         if entry.id:
             described.setdefault(concept := (entry.id, entry.label), (entry.name, entry.group))
-            labels[entry.label].add(entry.group)
         for key, standing in _keys(entry):
             memberships[key] |= bit
             if entry.id:
                 senses[key][concept] = min(standing, senses[key].get(concept, standing))
 
-    names = Trie(memberships)
+    names = Trie(memberships, num_tries=NESTED_TRIES, cache_size=TINY_CACHE)
     keys = _in_order(names)
     group_sets, group_set_of_name = _tabulated([memberships[key] for key in keys])
-    usage = _usage(memberships, len(groups))
+    grouped = {key: bits for key, bits in memberships.items() if bits}
+    usage = _usage(grouped, len(groups))
     stems = Trie(usage)
     usages, usage_of_stem = _tabulated([usage[stem] for stem in _in_order(stems)])
     concepts = {concept: number for number, concept in enumerate(sorted(described))}
     header = {
         "groups": list(groups),
-        "labels": {label: sorted(members) for label, members in labels.items()},
         "namespaces": _namespaces(concepts),
-        "vocabulary": _digest(list(groups), memberships),
+        "vocabulary": _digest(list(groups), grouped),
         "types": [group_set_of_name.dtype.str, usage_of_stem.dtype.str],
     }
     sections = {

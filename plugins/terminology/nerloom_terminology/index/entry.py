@@ -26,6 +26,6 @@ class Entry(NamedTuple):
     label: str = ""
     """The label of the mentions that may link to it."""
     group: str = ""
-    """The mixer has values for each group of names."""
+    """The mixer has values for each group of names. It does not see names that are in none."""
     standing: Standing = Standing.PREFERRED
     """Of its name. Synonyms stand no closer than `SYNONYM`."""

@@ -35,10 +35,9 @@ class Index:
         self.vocabulary: str = header["vocabulary"]
         """A digest of all that the mixer sees: the keys and their groups, without the ids."""
         self.groups: list[str] = header["groups"]
-        self.labels: dict[str, list[str]] = header["labels"]
-        """For each label that has concepts, the groups that their names are in."""
         self.namespaces: dict[str, list[str]] = header["namespaces"]
-        """For each of those labels, the namespaces of its ids."""
+        """For each label that has concepts, the namespaces of their ids."""
+        self.labels = list(self.namespaces)
 
         self.names = Trie().map(sections["names"])
         """Gives each key a number."""
@@ -87,11 +86,6 @@ class Index:
                     concept.id,
                     [(self.names.restore_key(numbers[p]), fields[p] % 10) for p in places],
                 )
-
-    def keys_in(self, groups: list[str]) -> Iterator[str]:
-        """The keys of the names in any of some groups."""
-        wanted = self.group_sets @ np.isin(self.groups, groups)
-        return map(self.names.restore_key, wanted[self.group_set_of_name].nonzero()[0].tolist())
 
     def concept(self, number: int, standing: Standing = Standing.PREFERRED) -> Sense:
         """One of the `n_concepts`, which are in the order of their ids."""

@@ -44,6 +44,7 @@ class Matcher:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.group_sets = index.group_sets.astype(np.uint8) * ON
+        self.any_group = index.group_sets.any(axis=1).tolist()
         self.word = lru_cache(WORDS_KEPT)(self._word)
 
     def values(self, sentence: Sequence[str]) -> NDArray[np.uint8]:
@@ -72,8 +73,8 @@ class Matcher:
                 start = ends[first] - len(word.key)
                 for key in reversed(self.index.names.prefixes(text[start : start + LONGEST_KEY])):
                     last = word_ending.get(start + len(key), first)
-                    if last > first:
-                        yield first, last, self.index.names[key]
+                    if last > first and self._is_grouped(number := self.index.names[key]):
+                        yield first, last, number
 
     def _word(self, text: str) -> Word:
         key = key_of(text)
@@ -83,6 +84,10 @@ class Matcher:
             values[[ALONE, LONGEST]] = self._groups(number)
         may_begin = bool(key) and any(name != key for name in self.index.names.iterkeys(key))
         return Word(key, values.tobytes(), may_begin)
+
+    def _is_grouped(self, number: int) -> bool:
+        """Whether a name is in any group. The others are only for linking."""
+        return self.any_group[self.index.group_set_of_name[number]]
 
     def _groups(self, number: int) -> NDArray[np.uint8]:
         return self.group_sets[self.index.group_set_of_name[number]]
