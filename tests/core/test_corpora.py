@@ -46,6 +46,12 @@ def test_a_failed_download_leaves_nothing(address, remote, message, tmp_path):
     assert not list((tmp_path / "cache/corpora/tiny").iterdir())
 
 
+def test_a_download_that_fails_once_is_tried_again(address, file, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: file("served/late.tsv", CONTENT))
+    listing = Listing("tiny", ["Disease"], address, {"train": ["late.tsv", SHA256]})
+    assert listing.path("train").read_bytes() == CONTENT
+
+
 def test_a_mirror_stands_in_for_the_published_address(address, file, monkeypatch):
     file("served/tiny/train.tsv", CONTENT)
     monkeypatch.setenv("NERLOOM_MIRROR", f"{address}/")

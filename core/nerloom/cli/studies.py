@@ -1,5 +1,6 @@
 """The command that runs a study."""
 
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -41,7 +42,9 @@ def compare(
         log.warning("left out {spec} on {data}: {reason}".format_map(cell))
     if dry_run:
         cells, seeds = [cell for cell in grid.cells if cell.selected], grid.study.seeds
-        print_table([[c.name, f"on {c.data.title}", f"seed {s}"] for c in cells for s in seeds])
+        folds = [f", fold {number + 1}" for number in range(grid.study.folds or 0)] or [""]
+        runs = product(cells, seeds, folds)
+        print_table([[c.name, f"on {c.data.title}", f"seed {s}{fold}"] for c, s, fold in runs])
         return
     if out is None:
         raise NerloomError("give --out DIR for the runs and the reports, or --dry-run.")

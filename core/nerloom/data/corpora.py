@@ -32,12 +32,17 @@ class Corpus:
     """Empty for a corpus of the catalogue, whose files are fetched as they are needed."""
 
     @classmethod
-    def find(cls, data: PathName) -> "Corpus":
-        """The corpus with this name, or else the one in this folder."""
+    def find(cls, data: PathName, unsplit_as: str | None = None) -> "Corpus":
+        """The corpus with this name, or else the one in this folder.
+
+        With `unsplit_as`, a file, or a folder that has no splits, is that one split.
+        """
         if data == SAMPLE:
             return cls(SAMPLE, _splits_in(Path(__file__).parent / SAMPLE))
         if isinstance(data, str) and data in catalogue():
             return cls(data)
+        if unsplit_as and Path(data).exists() and not _holds_splits(Path(data)):
+            return cls(str(data), {unsplit_as: data})
         if Path(data).is_file():
             raise NerloomError(
                 f"{data}: this is a file. Name files with --train, --dev and --test, "
@@ -53,10 +58,11 @@ class Corpus:
         renames: Renames = {}
         if self.splits:
             source = self.splits.get(split, ())
-        else:
-            listing = catalogue()[self.name]
+        elif split in (listing := catalogue()[self.name]).splits:
             documents = Reader(registry=reader.registry).read(listing.path(split))
             source, renames = listing.part(split, documents), listing.renames
+        else:
+            source = ()
         return [relabel(document, renames) for document in documents_of(source, reader)]
 
     def labels(self, reader: Reader) -> set[str]:
@@ -88,8 +94,8 @@ def read_test(data: Split, reader: Reader) -> tuple[list[Document], Corpus | Non
             raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
         return list(reader.read(data)), None
     corpus = Corpus.find(data)
-    if corpus.splits and "test" not in corpus.splits:
-        raise NerloomError(f"{data}: this folder has no test split. Name the file to score on.")
+    if "test" not in (corpus.splits or catalogue()[corpus.name].splits):
+        raise NerloomError(f"{data}: this has no test split. Name the file to score on.")
     return corpus.read("test", reader), corpus
 
 
@@ -98,7 +104,7 @@ def parts_of(
 ) -> Iterator[tuple[str, Iterator[Document]]]:
     """Each split of a corpus, or else a file or folder as one part, as the files have them."""
     if listing := catalogue().get(data):
-        for split in _SPLIT_NAMES:
+        for split in listing.splits:
             documents = reader._documents(reader.files(listing.path(split)), problems)
             yield f"{data} {split}", listing.part(split, documents)
         return

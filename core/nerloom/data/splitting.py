@@ -72,20 +72,27 @@ def split_files(
 def split(
     documents: Sequence[Document], *, dev: float, test: float, seed: int
 ) -> dict[str, list[Document]]:
-    """Each split whose share is not 0, with its documents in their order.
+    """Each split whose share is not 0, with its documents in their order."""
+    if not (dev >= 0 and test >= 0 and dev + test < 1):
+        raise NerloomError("--dev and --test are shares, such as 0.1, that leave some for train.")
+    total, shares = len(documents), {"test": test, "dev": dev}
+    held_out = {name: max(round(total * share), 1) for name, share in shares.items() if share}
+    splits = deal(documents, {"train": max(total - sum(held_out.values()), 1), **held_out}, seed)
+    return {name: splits[name] for name in SPLITS if name in splits}
+
+
+def deal(
+    documents: Sequence[Document], sizes: Mapping[str, int], seed: int
+) -> dict[str, list[Document]]:
+    """Splits of about these sizes, none of them empty, with equal texts kept together.
 
     This is iterative stratification: the documents of the rarest label are dealt first, each to
     the split that most lacks that label.
     """
-    if not (dev >= 0 and test >= 0 and dev + test < 1):
-        raise NerloomError("--dev and --test are shares, such as 0.1, that leave some for train.")
-    wanted = {"train": 1 - dev - test, "test": test, "dev": dev}
-    shares = {name: share for name, share in wanted.items() if share}
     waiting = _groups(documents, seed)
-    if len(waiting) < len(shares):
+    if len(waiting) < len(sizes):
         texts = plural(len(waiting), "different text")
-        raise NerloomError(f"{texts} cannot fill {plural(len(shares), 'split')}.")
-    sizes = _sizes(shares, len(documents))
+        raise NerloomError(f"{texts} cannot fill {plural(len(sizes), 'split')}.")
     totals = Counter(entity.label for document in documents for entity in document.entities)
     holders = Counter(label for group in waiting for label in group.labels)
 
@@ -94,26 +101,22 @@ def split(
             ((holders[label], label) for label in group.labels), default=(len(documents), "")
         )
 
-    splits = {name: _Group() for name in shares}
+    splits = {name: _Group() for name in sizes}
     for left, group in zip(range(len(waiting), 0, -1), sorted(waiting, key=rarest), strict=True):
         label = rarest(group)[1]
         room = {name: sizes[name] - len(splits[name].places) for name in splits}
         empty = [name for name in splits if not splits[name].places]
         fitting = [name for name in splits if room[name] >= len(group.places)]
         choices = empty if len(empty) == left else fitting or [max(room, key=room.__getitem__)]
-        # The least of its share of the label, or of the documents. Train wins a tie.
+        # The least of its share of the label, or of the documents. The first wins a tie.
         filled = {
-            name: splits[name].labels[label] / (totals[label] * shares[name])
+            name: splits[name].labels[label] / (totals[label] * sizes[name])
             if label
             else -room[name] / sizes[name]
             for name in choices
         }
         splits[min(filled, key=filled.__getitem__)].add(group)
-    return {
-        name: [documents[place] for place in sorted(splits[name].places)]
-        for name in SPLITS
-        if name in splits
-    }
+    return {name: [documents[place] for place in sorted(splits[name].places)] for name in splits}
 
 
 def _groups(documents: Sequence[Document], seed: int) -> list[_Group]:
@@ -125,8 +128,3 @@ def _groups(documents: Sequence[Document], seed: int) -> list[_Group]:
     groups = [by_text[text] for text in sorted(by_text)]
     random.Random(seed).shuffle(groups)
     return groups
-
-
-def _sizes(shares: Mapping[str, float], total: int) -> dict[str, int]:
-    held_out = {name: max(round(total * shares[name]), 1) for name in shares if name != "train"}
-    return held_out | {"train": max(total - sum(held_out.values()), 1)}

@@ -3,12 +3,14 @@
 import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nerloom.contracts.kinds import KEYS
 from nerloom.errors import NerloomError, suggest
+from nerloom.shipped import named, shipped
 from nerloom.specs import yaml
 from nerloom.specs.yaml import Key
 
@@ -19,8 +21,11 @@ Overrides = Mapping[str, Any] | Iterable[str]
 _HERE = Path(__file__).parent
 
 
+@cache
 def builtin_specs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((_HERE / "builtin").glob("*.yaml"))}
+    """The specs that have a name: nerloom's, and those that plugins ship."""
+    own = {path.stem: path for path in sorted((_HERE / "builtin").glob("*.yaml"))}
+    return named(own, ((path.stem, path, path) for path in shipped("specs/*.yaml")))
 
 
 @dataclass

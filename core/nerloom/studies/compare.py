@@ -38,14 +38,17 @@ def compare(
         cells = [c for c in grid.cells if c.selected or (c.name, c.data.title) in reported]
         planned = list(runs.plan(grid, cells, out, limit, reader))
         boards = Boards(grid, planned, reader, limit)
-        failures = _run_missing([run for run in planned if run.cell.selected], pool, keep_models)
-        for run in planned:
-            if run.cell.selected or run.result():
-                boards.add(run, failures.get(run.folder))
+        selected = [run for folds in planned for run in folds if run.cell.selected]
+        failures = _run_missing(selected, pool, keep_models)
+        for folds in planned:
+            cell, seed = folds[0].cell, folds[0].seed
+            if cell.selected or all(run.result() for run in folds):
+                boards.add(folds, failures)
             else:
-                reason = f"seed {run.seed} has no run with the present settings."
-                where = {"spec": run.cell.name, "data": run.cell.data.title}
-                boards.left_out.append(where | {"reason": reason})
+                reason = f"seed {seed} has no run with the present settings."
+                boards.left_out.append(
+                    {"spec": cell.name, "data": cell.data.title, "reason": reason}
+                )
         with output.replacing() as draft:
             return write_reports(boards, draft)
 

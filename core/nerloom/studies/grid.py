@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nerloom.data.catalogue import catalogue
-from nerloom.data.corpora import SAMPLE, Corpus
+from nerloom.data.corpora import SAMPLE
 from nerloom.errors import NerloomError
 from nerloom.registry import Registry
 from nerloom.specs.layers import Draft
 from nerloom.specs.spec import Spec, validate
+from nerloom.studies.selection import Selection
 from nerloom.studies.study import Data, Settings, Study, read_study
 
 MAX_CELLS = 10_000
@@ -25,6 +26,7 @@ class Level(NamedTuple):
     label: str
     value: Any
     place: str = ""
+    share: float = 1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Cell:
     name: str
     levels: Mapping[str, str]
     data: Data
+    share: float
     spec: Spec
     selected: bool
     """False if --only passes it over."""
@@ -56,12 +59,27 @@ class Grid:
         beside = self.path.parent / corpus
         return str(beside.resolve()) if beside.exists() else corpus
 
+    def selections(self, cell: Cell, limit: int | None = None) -> list[Selection]:
+        """One for each fold, or just one."""
+        study, own = self.study, cell.data.corpora
+        whole = Selection(
+            corpora=[self.locate(name) for name in own],
+            test_on=[self.locate(name) for name in study.scored(cell.data) if name not in own],
+            split=study.split,
+            limit=limit,
+            folds=study.folds,
+            share=cell.share,
+        )
+        return [replace(whole, fold=fold) for fold in range(study.folds or 1)]
+
 
 def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: Registry) -> Grid:
     study, places = read_study(path)
     axes = [_spec_levels(study)]
     for axis, values in study.vary.items():
         axes.append(list(_levels(axis, values, places[("vary", axis)])))
+    if study.shares != [1]:
+        axes.append([Level("share", f"{100 * s:g}%", {}, share=s) for s in study.shares])
     cells, left_out = [], []
     for count, (data, (base, *varied)) in enumerate(_product(study.data, axes)):
         if count >= MAX_CELLS:
@@ -81,8 +99,11 @@ def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: 
             spec = validate(draft, registry)
             if study.split == "dev" and spec.training.train_on_dev:
                 raise NerloomError("it trains on dev, which is the split to score.")
+            if study.test_on and spec.training.merging == "apart":
+                raise NerloomError("it keeps labels apart by corpus, so it fits no other corpus.")
             levels = {level.axis: level.label for level in named}
-            cells.append(Cell(name, levels, data, spec, selected))
+            share = min(level.share for level in named)
+            cells.append(Cell(name, levels, data, share, spec, selected))
         except NerloomError as error:
             reason = " ".join(draft.faults) or str(error)
             left_out.append({"spec": name, "data": data.title, "reason": reason})
@@ -103,9 +124,9 @@ def _check(grid: Grid, only: str | None) -> None:
     names = [(cell.name, cell.data.title) for cell in grid.cells]
     if len(set(names)) < len(names):
         raise NerloomError(f"{grid.path}: a spec or a value under `vary` is given twice.")
-    corpora = {corpus for data in grid.study.data for corpus in data.corpora}
-    for corpus in corpora:
-        Corpus.find(grid.locate(corpus))
+    for cell in {cell.data.title: cell for cell in grid.cells}.values():
+        grid.selections(cell)[0].find()
+    corpora = {corpus for data in grid.study.data for corpus in grid.study.scored(data)}
     for row in grid.study.predictions:
         if row.corpus not in corpora:
             raise NerloomError(f"{grid.path}: predictions: {row.corpus!r} is not under `data`.")

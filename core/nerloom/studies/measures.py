@@ -45,12 +45,12 @@ class Gold:
             [(len(gold & found), len(gold) + len(found)) for gold, found in pairs], float
         )
 
-    def measure(self, output: Output, seen: set[str]) -> dict[str, Any]:
-        """`seen` holds the names in the system's training data."""
+    def measure(self, output: Output, seen: Iterable[set[str]]) -> dict[str, Any]:
+        """`seen` holds, for each document, the names in the training data of what tagged it."""
         hits: dict[bool, list[bool]] = {True: [], False: []}
-        for document, found in zip(self.documents, output, strict=True):
+        for document, found, names in zip(self.documents, output, seen, strict=False):
             for mention, text in {(e.ranges, e.label): e.text for e in document.entities}.items():
-                hits[_name(text) in seen].append(mention in found)
+                hits[_name(text) in names].append(mention in found)
         every = hits[True] + hits[False]
         return Counts(sum(every), sum(map(len, output)), len(every)).as_dict() | {
             "recall_seen": float(np.mean(hits[True])) if hits[True] else None,

@@ -17,6 +17,7 @@ from nerloom.specs.fingerprint import fingerprint
 from nerloom.specs.spec import load_spec
 from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies import runs
+from nerloom.studies.selection import Selection
 from nerloom.training.data import TrainingData
 from nerloom.training.trainer import Trainer
 from nerloom.training.workspace import Workspace
@@ -40,11 +41,14 @@ def perform(folder: Path, device: str, keep_model: bool) -> None:
 
 def _result(folder: Path, device: str) -> dict[str, Any]:
     task, reader = peek_json(folder / runs.TASK), Reader()
-    spec = load_spec(task["spec"], reader.registry)
+    spec = load_spec(task.pop("spec"), reader.registry)
+    del task["fingerprint"]  # this worker's own is what counts
     made_from = fingerprint(spec.pipeline())
-    data = TrainingData.read(task["corpora"], {}, spec, reader).first(task["limit"])
+    selection = Selection(**task)
+    data = selection.held_out(selection.read(spec, reader))
+    learned = selection.learned(data, spec.training.seed)
     with Workspace.claimed(folder / runs.MODEL, resume=True, overwrite=False) as workspace:
-        model = Trainer(spec, data, workspace, device, reader.registry).run()
+        model = Trainer(spec, learned, workspace, device, reader.registry).run()
     hardware = (
         f"{platform.machine()} {model.training['device']}, threads: {torch.get_num_threads()}"
     )
@@ -58,7 +62,7 @@ def _result(folder: Path, device: str) -> dict[str, Any]:
         "dev_f1": model.training["dev_f1"],
         "hardware": torch.cuda.get_device_name() if network.anchor.is_cuda else hardware,
         "versions": model.training["versions"],
-        **_tag(model, data, task["split"]),
+        **_tag(model, data, selection.split),
     }
 
 

@@ -8,38 +8,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nerloom.display.pages import render
-from nerloom.display.terminal import visible
 from nerloom.storage import write_json
-from nerloom.studies import charts, tables
+from nerloom.studies import charts, latex, tables
 from nerloom.studies.boards import COSTS, Boards
 from nerloom.studies.disagreements import disagreements
 from nerloom.studies.results import SCORES, results
-from nerloom.studies.tables import Json, Rows
+from nerloom.studies.summary import Best, summary
+from nerloom.studies.tables import Json, Rows, Section, one_line
 
 RESULTS = "results.json"
 REPORTS = (RESULTS, "results.csv", "report.md", "report.tex", "report.html", "report.svg")
-
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-}
 
 
 def write_reports(boards: Boards, out: Path) -> Json:
     found = results(boards)
     write_json(out / RESULTS, found, indent=1)
+    # With every run failed there is nothing to sum up.
+    overview = [summary(found)] if found["boards"] else []
     files = {
         "results.csv": _csv(found),
-        "report.md": "\n\n".join(_markdown(found)) + "\n",
-        "report.tex": "\n".join(map(_latex, found["boards"])),
-        "report.html": _page(found, boards),
+        "report.md": "\n\n".join(_markdown(found, overview)) + "\n",
+        "report.tex": "\n".join(_latex(found, overview)),
+        "report.html": _page(found, overview, boards),
         "report.svg": charts.intervals(found["boards"]),
     }
     for name, text in files.items():
@@ -47,29 +37,37 @@ def write_reports(boards: Boards, out: Path) -> Json:
     return found
 
 
-def _page(found: Json, boards: Boards) -> str:
+def _page(found: Json, overview: list[Section], boards: Boards) -> str:
     parts = [
         {
-            "title": tables.title(summary),
-            "sections": list(tables.sections(found, number, every_pair=True)),
+            "title": tables.title(board),
+            "sections": list(tables.sections(found, number)),
             "charts": {
                 heading: [b64encode(svg.encode()).decode() for svg in drawn]
-                for heading, drawn in charts.by_section(summary).items()
+                for heading, drawn in charts.by_section(board).items()
             },
-            "disagreements": disagreements(board),
+            "disagreements": disagreements(boards.scored[number]),
         }
-        for number, summary in enumerate(found["boards"])
-        for board in [boards.scored[number]]
+        for number, board in enumerate(found["boards"])
     ]
-    return render("report.html", study=found["study"], notes=tables.notes(found), boards=parts)
+    return render(
+        "report.html",
+        study=found["study"],
+        notes=tables.notes(found),
+        overview=overview,
+        boards=parts,
+        is_best=lambda cell: isinstance(cell, Best),
+    )
 
 
-def _markdown(found: Json) -> Iterator[str]:
+def _markdown(found: Json, overview: list[Section]) -> Iterator[str]:
     yield f"# {_plain(found['study'])}"
     yield from map(_plain, tables.notes(found))
+    for heading, note, rows in overview:
+        yield from (f"## {heading}", _plain(note), _markdown_table(rows))
     for number, board in enumerate(found["boards"]):
         yield f"## {_plain(tables.title(board))}"
-        for heading, note, rows in tables.sections(found, number, every_pair=False):
+        for heading, note, rows in tables.sections(found, number):
             yield from (f"### {heading}", _plain(note), _markdown_table(rows))
 
 
@@ -79,18 +77,16 @@ def _markdown_table(rows: Rows) -> str:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", _line(text))
+    escaped = re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", one_line(text))
+    return f"**{escaped}**" if isinstance(text, Best) else escaped
 
 
-def _latex(board: Json) -> str:
-    def escaped(text: str) -> str:
-        return _line(text).translate(str.maketrans(_LATEX))
-
-    heading, *rows = (" & ".join(map(escaped, row[:5])) + r" \\" for row in tables.scores(board))
-    caption = f"{tables.title(board)}. Exact-match entity scores ± their spread over seeds."
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{escaped(caption)}}}"]
-    lines += [r"\begin{tabular}{lrrrr}", r"\hline", heading, r"\hline", *rows, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+def _latex(found: Json, overview: list[Section]) -> Iterator[str]:
+    for _, note, rows in overview:
+        yield latex.table(note, rows)
+    for board in found["boards"]:
+        caption = f"{tables.title(board)}. Exact-match entity scores ± their spread over seeds."
+        yield latex.table(caption, [row[:5] for row in tables.scores(board)])
 
 
 def _csv(found: Json) -> str:
@@ -100,7 +96,7 @@ def _csv(found: Json) -> str:
     for board in found["boards"]:
         floors = board["floors"]
         for cell in [*board["cells"], {"name": tables.DICTIONARY, **floors["dictionary"]}]:
-            names = (_line(tables.title(board)), _line(cell["name"]))
+            names = (one_line(tables.title(board)), one_line(cell["name"]))
             # A spreadsheet would run a cell that starts like a formula.
             inert = ("'" * name.startswith(("=", "+", "-", "@")) + name for name in names)
             interval = cell.get("interval", [None, None])
@@ -108,7 +104,3 @@ def _csv(found: Json) -> str:
                 [*inert, *map(cell.get, keys), *interval, floors["all_o_token_accuracy"]]
             )
     return text.getvalue()
-
-
-def _line(text: str) -> str:
-    return " ".join(visible(text).split())

@@ -52,15 +52,16 @@ def results(boards: Boards) -> Json:
 
 
 def _cell(system: System, f1: Estimate) -> Json:
-    cell: Json = {"name": system.name, "levels": system.levels, "seeds": len(system.records)}
+    cell: Json = {"name": system.name, "levels": system.levels, "seeds": len(system.scores)}
     for key in (*SCORES, *COSTS):
-        values = [record[key] for record in system.records if record.get(key) is not None]
+        records = system.scores if key in SCORES else system.runs
+        values = [record[key] for record in records if record.get(key) is not None]
         cell[key] = float(np.mean(values)) if values else None
         if key in SCORES:
             cell[f"{key}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
-    curves = [record.get("dev_f1", []) for record in system.records]
+    curves = [record.get("dev_f1", []) for record in system.runs]
     cell["dev_f1"] = [float(np.mean(epoch)) for epoch in zip(*curves, strict=False)]
-    if linked := [record["concepts"] for record in system.records if record.get("concepts")]:
+    if linked := [record["concepts"] for record in system.runs if record.get("concepts")]:
         cell["concepts"] = {
             label: {
                 measure: float(np.mean([ids[label][measure] for ids in linked if label in ids]))
@@ -118,7 +119,7 @@ def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
         verdict = f"“{better}” is better than “{worse}” by {points}."
     else:
         verdict = f"The {points} between “{a}” and “{b}” may be only noise."
-    if any(len(system.records) == 1 for system in involved):
+    if any(len(system.scores) == 1 for system in involved):
         verdict += " With one seed, the noise between trainings is not counted."
     return {
         "difference": gap.value,
@@ -129,8 +130,9 @@ def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
 
 
 def _floors(board: Board) -> Json:
-    gold = board.gold
+    gold, folds = board.gold, board.folds
+    outputs = [fold.gold.by_dictionary(fold.training) for fold in folds]
     return {
-        "dictionary": gold.measure(gold.by_dictionary(board.training), names_in(board.training)),
+        "dictionary": board.measure(outputs, [names_in(fold.training) for fold in folds]),
         "all_o_token_accuracy": gold.token_accuracy([set() for _ in gold.documents]),
     }

@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nerloom.data.reading import Reader
-from nerloom.errors import NerloomError, log
+from nerloom.documents.labels import labels_in
+from nerloom.errors import NerloomError, log, plural
+from nerloom.scoring.scores import data_hash
 from nerloom.specs.fingerprint import Fingerprint, changes, digest, fingerprint
 from nerloom.specs.spec import Spec
 from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies.grid import Cell, Grid
+from nerloom.studies.selection import Selection
 from nerloom.training.data import TrainingData
 
 FORMAT_VERSION = 1
@@ -26,16 +29,22 @@ MODEL = "model"
 class PlannedRun:
     cell: Cell
     seed: int
+    selection: Selection
     data: TrainingData
     """By the corpus's name in the study, with labels that are not kept apart by corpus."""
     folder: Path
-    task: dict[str, Any]
     fingerprint: Fingerprint
     """What decides the result beyond the folder's name: plugin versions, and files."""
 
     @property
     def name(self) -> str:
-        return f"{self.cell.name} on {self.cell.data.title}, seed {self.seed}"
+        fold = f", fold {self.selection.fold + 1}" if self.selection.folds else ""
+        return f"{self.cell.name} on {self.cell.data.title}, seed {self.seed}{fold}"
+
+    @property
+    def learned(self) -> TrainingData:
+        """The part of its data that it trains on."""
+        return self.selection.learned(self.data, self.seed)
 
     def result(self) -> dict[str, Any] | None:
         """None if there is none, or if it is stale."""
@@ -53,7 +62,10 @@ class PlannedRun:
         if self.changes() or changes(begun, self.fingerprint):
             remove(self.folder / MODEL)
             remove(self.folder / RESULT)
-        write_json(self.folder / TASK, self.task | {"fingerprint": self.fingerprint})
+        spec = self.cell.seeded(self.seed)
+        typed = {"training": spec.training.model_dump(mode="json", exclude_unset=True)}
+        task = {"spec": spec.as_dict() | typed, "fingerprint": self.fingerprint}
+        write_json(self.folder / TASK, task | asdict(self.selection))
 
     def _stored(self) -> dict[str, Any] | None:
         path = self.folder / RESULT
@@ -74,36 +86,53 @@ class PlannedRun:
 
 def plan(
     grid: Grid, cells: Iterable[Cell], out: Path, limit: int | None, reader: Reader
-) -> Iterator[PlannedRun]:
-    """Reads all the data, so that a fault in it shows before anything trains."""
-    read: dict[str, tuple[TrainingData, list[dict[str, str]]]] = {}
-    split = grid.study.split
+) -> Iterator[list[PlannedRun]]:
+    """For each seed and cell, a run for each fold.
+
+    Reads all the data, so that a fault in it shows before anything trains.
+    """
+    read: dict[str, list[TrainingData]] = {}
     fingerprints = [(cell, fingerprint(cell.spec.pipeline())) for cell in cells]
     for seed in grid.study.seeds:  # seed by seed, so that a study cut short is still balanced
         for cell, made_from in fingerprints:
-            spec, corpora = cell.seeded(seed), [grid.locate(name) for name in cell.data.corpora]
-            view = json.dumps([corpora, spec.labels, spec.training.train_on_dev])
+            spec, selections = cell.seeded(seed), grid.selections(cell, limit)
+            view = json.dumps([cell.data.corpora, spec.labels, spec.training.train_on_dev])
             if view not in read:
-                data = _read(cell, corpora, limit, reader)
-                if missing := data.corpora.keys() - data.held_out(split):
-                    raise NerloomError(
-                        f"{min(missing)}: this corpus has no {split} split to score."
-                    )
-                read[view] = data, list(data.hashes().values())
-            data, hashes = read[view]
-            folder = out.resolve() / RUNS / _key(spec, hashes, split)
-            typed = {"training": spec.training.model_dump(mode="json", exclude_unset=True)}
-            task = {"spec": spec.as_dict() | typed, "corpora": corpora, "limit": limit}
-            yield PlannedRun(cell, seed, data, folder, task | {"split": split}, made_from)
+                whole = _read(
+                    replace(selections[0], share=1), spec, grid.study.scored(cell.data), reader
+                )
+                read[view] = [selection.held_out(whole) for selection in selections]
+                _check(read[view][0], selections[0])
+            folds = []
+            for selection, data in zip(selections, read[view], strict=True):
+                folder = out.resolve() / RUNS / _key(spec, selection, data)
+                folds.append(PlannedRun(cell, seed, selection, data, folder, made_from))
+            yield folds
 
 
-def _read(cell: Cell, corpora: list[str], limit: int | None, reader: Reader) -> TrainingData:
-    shared = cell.spec.training.model_copy(update={"merging": "plain"})
-    data = TrainingData.read(corpora, {}, replace(cell.spec, training=shared), reader).first(limit)
-    return replace(data, corpora=dict(zip(cell.data.corpora, data.corpora.values(), strict=True)))
+def _read(selection: Selection, spec: Spec, names: list[str], reader: Reader) -> TrainingData:
+    shared = spec.training.model_copy(update={"merging": "plain"})
+    data = selection.read(replace(spec, training=shared), reader)
+    return replace(data, corpora=dict(zip(names, data.corpora.values(), strict=True)))
 
 
-def _key(spec: Spec, hashes: list[dict[str, str]], split: str) -> str:
+def _check(data: TrainingData, selection: Selection) -> None:
+    scored = data.held_out(selection.split)
+    if missing := data.corpora.keys() - scored:
+        raise NerloomError(f"{min(missing)}: this corpus has no {selection.split} split to score.")
+    learned = replace(selection, share=1).learned(data, seed=0)
+    texts = {"".join(document.text.split()) for document in learned.train}
+    for name in scored.keys() - learned.corpora:
+        trained_on = " + ".join(learned.corpora)
+        if unknown := sorted(labels_in(scored[name]) - set(learned.labels)):
+            log.warning(
+                f"{name}: {trained_on} teaches no {', '.join(unknown)}, so those are misses."
+            )
+        if seen := sum("".join(document.text.split()) in texts for document in scored[name]):
+            log.warning(f"{name}: {plural(seen, 'document')} to score on are in {trained_on} too.")
+
+
+def _key(spec: Spec, selection: Selection, data: TrainingData) -> str:
     """Options at their defaults are left out, so that a new option orphans no finished run."""
     parts = [
         [c.slot, c.entry.component.name, c.options.model_dump(mode="json", exclude_defaults=True)]
@@ -112,4 +141,9 @@ def _key(spec: Spec, hashes: list[dict[str, str]], split: str) -> str:
     training = spec.training.resolved().model_dump(
         exclude_defaults=True, exclude={"checkpoint_minutes"}
     )
+    learned, split = selection.learned(data, spec.training.seed), selection.split
+    hashes: list[Any] = list(learned.hashes().values())
+    hashes += [data_hash(data.corpora[n][split]) for n in data.corpora if n not in learned.corpora]
+    if spec.of_kind("linker"):
+        hashes.append(data.ids_hash())
     return digest([parts, spec.labels, training, hashes, split])[:16]

@@ -59,6 +59,12 @@ class Study(Options):
     )
     seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0, 1, 2], min_length=1)
     split: Literal["test", "dev"] = "test"
+    folds: int | None = Field(None, ge=2)
+    """Cross-validate on the train split, or on data that has no splits."""
+    shares: list[Annotated[float, Field(gt=0, le=1)]] = Field([1], min_length=1)
+    """The shares of the training documents to learn from, for a learning curve."""
+    test_on: OneOrMore | None = None
+    """Other corpora on which every model is scored too."""
     predictions: list[Predictions] = Field(default_factory=list)
     published: list[Published] = Field(default_factory=list)
 
@@ -70,11 +76,25 @@ class Study(Options):
             raise ValueError("each key under `vary` needs at least one value")
         if "training.seed" in self.vary | self.set:
             raise ValueError("give the seeds under `seeds`")
-        lists: dict[str, list[Any]] = {"seeds": self.seeds, "data": [d.title for d in self.data]}
+        if self.folds and (self.split == "dev" or self.test_on or self.predictions):
+            raise ValueError(
+                "`folds` scores each fold of the train split, "
+                "so it does not go with `split: dev`, `test_on` or `predictions`"
+            )
+        lists: dict[str, list[Any]] = {
+            "seeds": self.seeds,
+            "data": [data.title for data in self.data],
+            "shares": self.shares,
+            "test_on": self.test_on or [],
+        }
         for key, values in lists.items():
             if len(set(values)) < len(values):
                 raise ValueError(f"`{key}` repeats a value")
         return self
+
+    def scored(self, data: Data) -> list[str]:
+        """The corpora on which a model is scored that learned from this data."""
+        return list(dict.fromkeys([*data.corpora, *(self.test_on or ())]))
 
 
 def read_study(path: Path) -> tuple[Study, dict[yaml.Key, str]]:

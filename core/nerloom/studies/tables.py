@@ -4,15 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from nerloom.display.terminal import visible
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import NOTHING_LEARNED
 
 Json = dict[str, Any]
 Rows = list[list[str]]
+Section = tuple[str, str, Rows]
+"""A heading, a note and a table."""
 
 DICTIONARY = "floor: training dictionary"
 ALL_O = "floor: every word O"
 SCORES, EFFECTS, COSTS = "Leaderboard", "The effect of each choice", "Costs"
+# The pairs of more systems than this are shown as a matrix.
+MOST_LISTED = 4
 
 
 def notes(results: Json) -> list[str]:
@@ -48,13 +53,17 @@ def _versions(results: Json) -> list[str]:
     return [f"Trained with {listed}."] if used else []
 
 
-def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[str, str, Rows]]:
+def sections(results: Json, number: int) -> Iterator[Section]:
     """One board's tables that have any rows, each after its heading and a note."""
     board = results["boards"][number]
     pairs = [pair for pair in results["comparisons"] if pair["board"] == number]
     of_best = [pair for pair in pairs if pair["a"] == board["cells"][0]["name"]]
     hardware = ", ".join(sorted({run["hardware"] for run in results["runs"] if "hardware" in run}))
     corrected = "The intervals of all the pairs in this study hold together at 95%."
+    others = ("Every other pair", corrected, differences(pairs[len(of_best) :]))
+    if len(board["cells"]) > MOST_LISTED:
+        note = "The row's F1 less the column's, with * where that is more than noise. "
+        others = ("Every pair", note + corrected, matrix(board, pairs))
     candidates = [
         (
             SCORES,
@@ -65,7 +74,7 @@ def sections(results: Json, number: int, *, every_pair: bool) -> Iterator[tuple[
         ("Concept ids", "Accuracy is on the gold mentions; F1 is end to end.", concepts(board)),
         ("Published", "Other protocols, so not ranked with the above.", published(board)),
         ("The best against the rest", corrected, differences(of_best)),
-        ("Every other pair", corrected, differences(pairs[len(of_best) :] if every_pair else [])),
+        others,
         (
             EFFECTS,
             "The mean difference between cells that differ only in that choice. "
@@ -81,7 +90,8 @@ def title(board: Json) -> str:
     protocol = board["protocol"]
     dev = "trained on train and dev" if protocol["trained_on_dev"] else "not trained on dev"
     trial = f", a trial on {board['slice']} documents" if board["slice"] else ""
-    return f"{board['corpus']}, {protocol['split']} split, {dev}{trial}"
+    folds = f" in {protocol['folds']} folds" if "folds" in protocol else ""
+    return f"{board['corpus']}, {protocol['split']} split{folds}, {dev}{trial}"
 
 
 def scores(board: Json) -> Rows:
@@ -95,9 +105,9 @@ def scores(board: Json) -> Rows:
     return [[*heading, "recall, seen", "recall, unseen", "token accuracy", "seeds"]] + [
         [
             cell["name"],
-            _with_spread(cell, "f1"),
+            with_spread(cell, "f1"),
             _interval(cell["interval"], "") if "interval" in cell else "",
-            *(_with_spread(cell, key) for key in ("precision", "recall")),
+            *(with_spread(cell, key) for key in ("precision", "recall")),
             *(_percent(cell.get(key)) for key in ("recall_seen", "recall_unseen")),
             _percent(cell["token_accuracy"], 2),
             str(cell.get("seeds", "")),
@@ -136,6 +146,20 @@ def differences(rows: Iterable[Json]) -> Rows:
     ]
 
 
+def matrix(board: Json, pairs: Iterable[Json]) -> Rows:
+    """Each system against each that ranks below it."""
+    names = [cell["name"] for cell in board["cells"]]
+    gaps = {
+        (pair["a"], pair["b"]): f"{100 * pair['difference']:+.1f}" + "*" * pair["significant"]
+        for pair in pairs
+    }
+    heading = ["system", *(str(rank) for rank in range(2, len(names) + 1))]
+    return [heading] + [
+        [f"{rank}. {name}", *(gaps.get((name, other), "") for other in names[1:])]
+        for rank, name in enumerate(names, 1)
+    ]
+
+
 def published(board: Json) -> Rows:
     rows = [[f"{r['name']} ({r['protocol']})", f"{r['score']:.2f}"] for r in board["published"]]
     return [["system and protocol", "published"], *rows]
@@ -145,10 +169,15 @@ def _percent(share: float | None, digits: int = 1) -> str:
     return "" if share is None else f"{100 * share:.{digits}f}"
 
 
-def _with_spread(cell: Json, key: str) -> str:
+def with_spread(cell: Json, key: str) -> str:
     spread = cell.get(f"{key}_sd")
     return _percent(cell.get(key)) + ("" if spread is None else f" ± {_percent(spread)}")
 
 
 def _interval(edges: list[float], sign: str) -> str:
     return " to ".join(f"{100 * edge:{sign}.1f}" for edge in edges)
+
+
+def one_line(text: str) -> str:
+    """A user's name for something, fit for a cell."""
+    return " ".join(visible(text).split())

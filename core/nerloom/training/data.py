@@ -12,6 +12,7 @@ from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
 from nerloom.evaluation.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import data_hash
+from nerloom.specs.fingerprint import digest
 from nerloom.specs.spec import Spec
 
 SPLITS = ("train", "dev", "test")
@@ -33,13 +34,20 @@ class TrainingData:
         rule: LabelRule | None = None,
     ) -> "TrainingData":
         """`rule` is that of the model that the run goes on from, if any."""
-        rule = rule or LabelRule(typed=spec.labels)
         names = [data] if isinstance(data, str | PathLike) else data
         corpora = [Corpus.find(name) for name in names]
         if given := {split: file for split, file in files.items() if file is not None}:
             corpora.append(Corpus("files", given))
         if not corpora:
             raise NerloomError("no data to train on. Give --data NAME_OR_FOLDER, or --train FILE.")
+        return cls.of(corpora, spec, reader, rule)
+
+    @classmethod
+    def of(
+        cls, corpora: Sequence[Corpus], spec: Spec, reader: Reader, rule: LabelRule | None = None
+    ) -> "TrainingData":
+        """Of corpora that are found already."""
+        rule = rule or LabelRule(typed=spec.labels)
         for name in spec.training.passes.keys() - (given_names := [c.name for c in corpora]):
             hint = suggest(name, given_names)
             raise NerloomError(f"training.passes: {name!r} is not among the corpora. {hint}")
@@ -101,6 +109,11 @@ class TrainingData:
             name: {split: data_hash(documents) for split, documents in splits.items() if documents}
             for name, splits in self.corpora.items()
         }
+
+    def ids_hash(self) -> str:
+        """Of the mentions' concept ids, which only a linker depends on."""
+        entities = (entity for document in self.merged(*SPLITS) for entity in document.entities)
+        return digest([[concept.id for concept in entity.concepts] for entity in entities])
 
     def _check(self, known_before: Collection[str]) -> None:
         known = self.labels

@@ -63,6 +63,7 @@ class Trainer:
             self.assembly.saved,
             **self.spec.decisive_settings(),
             data=list(self.hashes.values()),
+            ids=self.data.ids_hash() if self.spec.of_kind("linker") else None,
             init=self.init,
             processes=self.accelerator.num_processes,
         )
