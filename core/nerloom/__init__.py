@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from nerloom.data.frames import to_dataframe
     from nerloom.data.reading import Reader, read
     from nerloom.data.writing import write
+    from nerloom.deployment.converting import export_to, import_from
     from nerloom.deployment.export import export
     from nerloom.documents.concepts import Concept
     from nerloom.documents.document import Document
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Concept", "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "export", "load", "read", "score", "to_dataframe", "train", "write",
+    "export", "export_to", "import_from", "load", "read", "score", "to_dataframe", "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
@@ -38,6 +39,8 @@ _HOMES = {
     "Registry": "registry",
     "Scores": "scoring.scores",
     "export": "deployment.export",
+    "export_to": "deployment.converting",
+    "import_from": "deployment.converting",
     "load": "model.loading",
     "read": "data.reading",
     "score": "evaluation.pairing",

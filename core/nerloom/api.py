@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from nerloom.contracts.built_in import built_in
 from nerloom.contracts.component import API_VERSION, Component, Options
+from nerloom.contracts.converter import Converter, ForeignModel
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
 from nerloom.contracts.parts import Linker, Logger, Parser, Refiner, Segmenter, Setup, shared_folder
@@ -44,6 +45,7 @@ __all__ = [
     "Choice",
     "Component",
     "Concept",
+    "Converter",
     "Decoder",
     "Document",
     "Encoder",
@@ -51,6 +53,7 @@ __all__ = [
     "Entity",
     "Evaluation",
     "Features",
+    "ForeignModel",
     "Format",
     "GappedSpan",
     "Inputs",

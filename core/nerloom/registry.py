@@ -8,6 +8,7 @@ import pluggy
 
 from nerloom.contracts import hooks
 from nerloom.contracts.component import API_VERSION, Component
+from nerloom.contracts.converter import Converter
 from nerloom.contracts.kinds import KINDS
 from nerloom.errors import NerloomError, log, suggest
 
@@ -94,6 +95,17 @@ class Registry:
         if len(found) > 1:
             origins = " and ".join(sorted(entry.origin for entry in found))
             raise NerloomError(f"{origins} both offer the {kind} {name!r}. Remove or rename one.")
+        return found[0]
+
+    def converter(self, library: str) -> Converter:
+        """The one converter for this library's models."""
+        offers = _manager(self._plugins).hook.nerloom_converters()
+        found = [offer[library] for offer in offers if library in offer]
+        if not found:
+            names = {name for offer in offers for name in offer}
+            raise NerloomError(f"no converter for {library!r}. {suggest(library, names)}")
+        if len(found) > 1:
+            raise NerloomError(f"several plugins offer a converter for {library!r}. Keep one.")
         return found[0]
 
     def observers(self, loggers: Iterable[object]) -> Observers:

@@ -24,6 +24,7 @@ for command in (
     tagging.tag,
     tagging.link,
     serving.serve,
+    sharing.import_,
     sharing.export,
     models.score,
     data.inspect,
@@ -35,7 +36,7 @@ for command in (
     components.schema,
     components.new_plugin,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,16 +1,42 @@
-"""The commands that hand a model on."""
+"""The commands that take a model in, and hand one on."""
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
+from nerloom.errors import NerloomError, log
+
+
+def import_(
+    source: Annotated[
+        str, Argument(metavar="NAME_OR_FOLDER", help="A name on the Hugging Face Hub, or a folder.")
+    ],
+    out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The model's folder.")],
+    revision: Annotated[
+        str | None, Option(metavar="NAME", help="A branch, tag or commit on the Hub.")
+    ] = None,
+    tags: Annotated[
+        str | None, Option(metavar="O,B-X,I-X", help="Names for its outputs, in their order.")
+    ] = None,
+    library: Annotated[
+        str, Option("--from", metavar="LIBRARY", help="Another, if a plugin converts its models.")
+    ] = "transformers",
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Make a model of a Hugging Face token classifier."""
+    names = None if tags is None else [name.strip() for name in tags.split(",")]
+    model = nerloom.import_from(
+        library, source, out, revision=revision, tags=names, overwrite=overwrite
+    )
+    log.info(f"saved {out}, with the labels {', '.join(model.labels)}")
 
 
 def export(
     model: o.ModelName,
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The export's folder.")],
+    to: Annotated[str, Option(metavar="LIBRARY", help="onnx, or transformers.")] = "onnx",
     int8: Annotated[bool, Option("--int8", help="Keep the matrices as one byte a value.")] = False,
     check: Annotated[
         str, Option(metavar="FILE_OR_DATA", help="The text on which the two must agree.")
@@ -21,6 +47,11 @@ def export(
     encoding: o.Encoding = None,
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
-    """Write a model for onnxruntime, which tags without torch."""
+    """Write a model for onnxruntime, which tags without torch, or for another library."""
+    if to != "onnx":
+        if int8 or check != "sample" or format or options or encoding or skip_invalid:
+            raise NerloomError("--int8, --check and the options for reading are only for ONNX.")
+        nerloom.export_to(to, model, out, overwrite=overwrite)
+        return log.info(f"saved {out}")
     reader = o.reader(format, options, encoding, skip_invalid)
     print(nerloom.export(model, out, int8=int8, check=check, overwrite=overwrite, reader=reader))

@@ -1,4 +1,4 @@
-"""The pluggy hooks: one that offers components, and four that observe training."""
+"""The pluggy hooks: two that offer components and converters, and four that observe training."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pluggy
 
 from nerloom.contracts.component import Component
+from nerloom.contracts.converter import Converter
 from nerloom.scoring.scores import Scores
 
 hookimpl = pluggy.HookimplMarker("nerloom")
@@ -64,6 +65,12 @@ class Ending:
 def nerloom_components() -> Iterable[Component]:
     """Describe the components that this plugin offers."""
     return ()
+
+
+@_hookspec
+def nerloom_converters() -> Mapping[str, Converter]:
+    """Offer ways to import and export other libraries' models, by each library's name."""
+    return {}
 
 
 @_hookspec

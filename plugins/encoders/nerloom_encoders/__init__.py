@@ -1,11 +1,12 @@
-"""Encoders: words to states."""
+"""Encoders, from words to states, and the way to and from Hugging Face token classifiers."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from nerloom.api import Choice, Component, Options, hookimpl
+from nerloom.api import Choice, Component, Converter, Options, hookimpl
+from nerloom_encoders.classifiers.converter import TokenClassifiers
 
 NERLOOM_API = 1
 
@@ -31,9 +32,9 @@ class TransformerOptions(Options):
     only these, and needs `model` to load. An export merges them."""
     gradient_checkpointing: bool = False
     """Compute each layer again in the backward pass, which trades time for memory."""
-    spacing: Literal["words", "text"] = "words"
+    spacing: Literal["words", "text", "exact"] = "words"
     """For byte-level and SentencePiece tokenizers: a space before every word, or only where the
-    text has one."""
+    text has one. `text` puts one before a sentence too, and `exact` does not."""
     lowercase: bool | None = None
     """Whether a WordPiece tokenizer lowercases. Unset, it does unless its vocabulary is cased."""
 
@@ -95,6 +96,15 @@ class StackOptions(Options):
     """Each is written as a spec's `encoder` is."""
 
 
+class DenseOptions(Options):
+    """A linear layer, an activation and a norm on each piece, as in ModernBERT's classifiers."""
+
+    activation: Literal["gelu", "relu", "silu", "linear"] = "gelu"
+    """Between the two."""
+    epsilon: PositiveFloat = 1e-5
+    """What the norm adds to the variance."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     """Each has a folder: `network` is its half on torch, and `portable` its half without."""
@@ -108,3 +118,9 @@ def nerloom_components() -> Iterator[Component]:
     yield encoder("bigru", "BiGRU", "Vocabulary", BiGRUOptions)
     yield encoder("lexical", "Lexical", "Spellings", LexicalOptions)
     yield encoder("stack", "Stack", "Members", StackOptions)
+    yield Component("mixer", "dense", f"{__name__}.dense:Dense", DenseOptions)
+
+
+@hookimpl
+def nerloom_converters() -> dict[str, Converter]:
+    return {"transformers": TokenClassifiers()}

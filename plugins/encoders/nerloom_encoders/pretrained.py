@@ -118,13 +118,23 @@ def _is_cased(vocabulary: dict[str, int]) -> bool:
 
 
 @contextmanager
-def _loading(name: str, option: str = "model", revision: str | None = None) -> Iterator[None]:
-    """Hush the report on unused heads, and turn a failure into a message."""
+def hushed() -> Iterator[None]:
+    """Without progress bars, and the report on unused heads."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+@contextmanager
+def _loading(name: str, option: str = "model", revision: str | None = None) -> Iterator[None]:
+    """Turn a failure into a message."""
+    try:
+        with hushed():
+            yield
     except (OSError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0]
         which = f"{name!r} at the revision {revision!r}" if revision else repr(name)
@@ -132,5 +142,3 @@ def _loading(name: str, option: str = "model", revision: str | None = None) -> I
             f"the model {which} cannot be loaded ({reason}). Check the name and the connection, "
             f"or name another model or a folder with --set encoder.{option}=NAME."
         ) from error
-    finally:
-        transformers.logging.set_verbosity(verbosity)

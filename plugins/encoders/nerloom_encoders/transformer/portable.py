@@ -46,10 +46,10 @@ class Windows(Portable):
             self.splitter = WordSplitter.of(options.model, options.lowercase, options.revision)
         self.prefix, self.suffix = self.splitter.frame()
         self.room = setup.fitted["window"] - len(self.prefix) - len(self.suffix)
-        self.padding, unknown = setup.fitted["padding"], setup.fitted["unknown"]
-        self.spaced = self.unspaced = Memo(partial(_split, self.splitter, unknown))
-        if options.spacing == "text":
-            self.unspaced = Memo(partial(_split, self.splitter.unspaced(), unknown))
+        self.padding, self.unknown = setup.fitted["padding"], setup.fitted["unknown"]
+        self.spaced = self.unspaced = Memo(partial(_split, self.splitter, self.unknown))
+        if options.spacing != "words":
+            self.unspaced = Memo(partial(_split, self.splitter.unspaced(), self.unknown))
 
     def prepare(self, sentence: Sentence) -> Features:
         """`kept` [P, 2] is the window of each piece of the sentence, and its place there."""
@@ -95,6 +95,8 @@ class Windows(Portable):
             for index, ((_, end), (start, _)) in enumerate(pairwise(sentence.offsets), 1):
                 if start == end:
                     by_word[index] = self.unspaced[sentence.words[index]]
+        if self.options.spacing == "exact":
+            by_word[0] = self.unspaced[sentence.words[0]]
         return by_word
 
     def _context(self, sentence: Sentence, spare: int) -> tuple[list[int], list[int]]:
