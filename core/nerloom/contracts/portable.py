@@ -39,6 +39,10 @@ def mask_of(lengths: ArrayLike) -> NDArray[np.bool_]:
 class Portable(Part):
     """What happens before and after a stage's tensors."""
 
+    context_free = False
+    """In an encoder with one piece to a word: whether a word's state depends on that word alone.
+    An export then works it out once, and remembers it."""
+
     def prepare(self, sentence: Sentence) -> Features:
         """The stage's own view of one sentence. In training it is computed once."""
         return {}

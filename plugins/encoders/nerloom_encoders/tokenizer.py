@@ -1,6 +1,7 @@
 """A pretrained model's tokenizer, on single words. Once saved, it needs no transformers."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,6 +53,11 @@ class WordSplitter:
     def split(self, word: str) -> list[int]:
         """Some characters, such as the zero-width space, give no piece at all."""
         return self.tokenizer.encode([word], is_pretokenized=True, add_special_tokens=False).ids
+
+    def split_all(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The pieces of some words, and for each piece the place of its word."""
+        encoded = self.tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
+        return encoded.ids, encoded.word_ids
 
     def unspaced(self) -> "WordSplitter":
         """Its twin for words with no space before them. To WordPiece that is all the same."""

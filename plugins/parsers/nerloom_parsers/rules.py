@@ -1,5 +1,6 @@
 """The default segmenter."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,11 @@ WORDS = {
     "spaces": regex.compile(r"[^\s\x1c-\x1f]+"),
 }
 
-_UNFLAT = regex.compile(r"[\r\n\p{Cs}]")
+# In text of only Latin, Greek, Cyrillic and signs, this does as `symbols` does, in half the time.
+_PLAIN_SYMBOLS = re.compile(r"[^\W_]+|\S")
+_BEYOND_PLAIN = re.compile(r"[^\0-\u02ff\u0384-\u0482\u1e00-\u1eff\u2000-\u208e\u2100-\u23ff]")
+
+_UNFLAT = re.compile(r"[\r\n\ud800-\udfff]")
 
 # sentencex's time grows with the square of a paragraph's length, so it gets this much at a time.
 BLOCK = 10_000
@@ -51,12 +56,17 @@ class Rules(Segmenter):
 
     def __init__(self, options: RulesOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        self.word = WORDS[setup.fitted or "symbols" if options.words == "auto" else options.words]
+        self.style = setup.fitted or "symbols" if options.words == "auto" else options.words
 
     def segment(self, text: str) -> list[list[Offsets]]:
-        words = list(map(regex.Match.span, self.word.finditer(mended(text))))
+        words = self._words(mended(text))
         cuts = [0, *(bisect_left(words, (end,)) for end in self._sentence_ends(text))]
         return [words[first:stop] for first, stop in pairwise(cuts) if first < stop]
+
+    def _words(self, text: str) -> list[Offsets]:
+        if self.style == "symbols" and (text.isascii() or not _BEYOND_PLAIN.search(text)):
+            return list(map(re.Match.span, _PLAIN_SYMBOLS.finditer(text)))
+        return list(map(regex.Match.span, WORDS[self.style].finditer(text)))
 
     def _sentence_ends(self, text: str) -> Iterator[int]:
         start = 0

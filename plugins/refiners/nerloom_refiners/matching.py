@@ -11,6 +11,8 @@ Key = tuple[str, ...]
 SOFT_HYPHEN = "\xad"
 _WORD = re.compile(rf"[^\W_]+(?:{SOFT_HYPHEN}[^\W_]+)*|\S")
 ROOT = 0
+# Up to so many first words, searching for each is quicker than splitting the text.
+FEW = 30
 
 
 class Names:
@@ -27,6 +29,7 @@ class Names:
             for word in key:
                 node = self.trie.setdefault((node, word), len(self.trie) + 1)
             self.keys[node] = key
+        self.first_words = {word for node, word in self.trie if node == ROOT}
 
     def key(self, name: str) -> Key:
         words = _WORD.findall(name)
@@ -36,19 +39,27 @@ class Names:
 
     def find(self, text: str) -> Iterator[tuple[Key, Offsets]]:
         """The key and place of every match, from the left, and the longest first at each word."""
-        if not self.keys:
-            return
-        places, words = list(_WORD.finditer(text)), self.key(text)
-        for first, word in enumerate(words):
-            if (ROOT, word) not in self.trie:
-                continue
+        for start in self._starts(text):
             node, matches = ROOT, []
-            for last in range(first, len(words)):
-                if not (node := self.trie.get((node, words[last]), ROOT)):
+            for word in _WORD.finditer(text, start):
+                if not (node := self.trie.get((node, self.key(word[0])[0]), ROOT)):
                     break
                 if node in self.keys:
-                    matches.append((self.keys[node], (places[first].start(), places[last].end())))
+                    matches.append((self.keys[node], (start, word.end())))
             yield from reversed(matches)
+
+    def _starts(self, text: str) -> list[int]:
+        """Of the words that may begin a name."""
+        if self.ignore_case or len(self.first_words) > FEW or SOFT_HYPHEN in text:
+            words = zip(_WORD.finditer(text), self.key(text), strict=True)
+            return [place.start() for place, word in words if word in self.first_words]
+        starts = set()
+        for word in self.first_words:
+            start = -1
+            while (start := text.find(word, start + 1)) >= 0:
+                if start == 0 or not text[start - 1 : start + 1].isalnum():
+                    starts.add(start)
+        return sorted(starts)
 
 
 def with_added(document: Document, candidates: Iterable[Entity]) -> Document:

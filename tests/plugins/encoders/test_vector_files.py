@@ -65,9 +65,9 @@ def test_a_faulty_file_is_refused_with_its_cause(content, cause, file):
 
 def test_a_word_is_sought_as_spelled_and_then_in_lower_case(file):
     options = {"vectors": str(file("glove.txt", GLOVE))}
-    vector = build("encoder", "lexical", options, fitted=[]).vectors.of
-    assert vector("GOUT").tolist() == vector("gout").tolist() != vector("Gout").tolist()
-    assert vector("asthma").tolist() == [0, 0, 0]
+    vectors = build("encoder", "lexical", options, fitted=[]).vectors
+    upper, absent, lower, title = vectors.of(["GOUT", "asthma", "gout", "Gout"]).tolist()
+    assert upper == lower != title and absent == [0, 0, 0]
 
 
 def test_a_missing_file_is_named_before_any_work(tmp_path):

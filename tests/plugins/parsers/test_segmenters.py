@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from helpers import build
 from nerloom.api import Document, Sentence
 from nerloom.documents.sentence import sentences_of
-from nerloom_parsers import RulesOptions
+from nerloom_parsers import RulesOptions, rules
 from nerloom_parsers.rules import Rules
 
 
@@ -134,3 +134,9 @@ def segmenter(request):
 def test_the_words_are_all_of_any_text_but_its_spaces(segmenter, text):
     words = [text[start:end] for row in segmenter.segment(text) for start, end in row]
     assert "".join("".join(words).split()) == "".join(text.split())
+
+
+def test_the_quick_pattern_for_plain_text_gives_the_words_of_the_full_one():
+    plain = [c for c in map(chr, range(0x3000)) if not rules._BEYOND_PLAIN.match(c)]
+    text = "".join(f"a{character}1 " for character in plain)
+    assert rules._PLAIN_SYMBOLS.findall(text) == rules.WORDS["symbols"].findall(text)

@@ -4,6 +4,7 @@
 sentence. Every path starts from it, and it alone can stand on padding, so nothing needs a mask.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -32,28 +33,29 @@ def viterbi(emissions: NDArray[Any], transitions: NDArray[Any]) -> NDArray[np.in
 
 
 def posteriors(
-    emissions: NDArray[Any], transitions: NDArray[Any], paths: NDArray[np.int64]
+    emissions: NDArray[Any],
+    transitions: NDArray[Any],
+    paths: NDArray[np.int64],
+    places: tuple[NDArray[Any], ...],
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """p(state) [B, N, S], and p(next state | the path's state) [B, N - 1, S]"""
-    weights = _weights(emissions.swapaxes(0, 1) - emissions.max(-1).T[..., None])
+    """At K places, given as rows and columns: p(the path's state) [K], p(next | that) [K, S]"""
+    scores = emissions.transpose(1, 2, 0).copy()
+    weights = _weights(scores - scores.max(1, keepdims=True))
     steps = _weights(transitions - transitions.max())
-    forward, backward = np.empty_like(weights), np.empty_like(weights)
-    ones = np.ones((len(steps), 1))
-    reach = steps[EDGE]
-    for weight, row in zip(weights, forward, strict=True):
-        row[:] = reach
-        reach = row * weight
-        reach = (reach / (reach @ ones)) @ steps
-    rest = np.ones_like(weights[0])
-    for weight, row in zip(weights[::-1], backward[::-1], strict=True):
-        np.multiply(weight, rest, out=row)
-        row /= row @ ones
-        rest = row @ steps.T
-    marginals, onward = forward * backward, steps[paths.T[:-1]] * backward[1:]
-    marginals /= marginals @ ones
-    onward /= onward @ ones
-    return marginals.swapaxes(0, 1), onward.swapaxes(0, 1)
+    # The forward and the backward pass run side by side, which halves the calls to NumPy.
+    passes, moves = np.stack([weights, weights[::-1]], axis=1), np.stack([steps.T, steps])
+    passes[0, 0] *= steps[EDGE, :, None]
+    ones = np.ones((1, len(steps)))
+    for before, here in pairwise(passes):
+        before /= ones @ before
+        here *= moves @ before
+    rows, columns = places
+    so_far, following = passes[columns, 0, :, rows], passes[-2 - columns, 1, :, rows]
+    states = paths[places]
+    marginals, onward = so_far * (following @ steps.T), steps[states] * following
+    own = marginals[np.arange(len(states)), states]
+    return own / marginals.sum(1), onward / onward.sum(1, keepdims=True)
 
 
 def _weights(scores: NDArray[Any]) -> NDArray[np.float64]:
-    return np.exp(np.maximum(scores, FLOOR), dtype=np.float64, order="C")
+    return np.exp(np.maximum(scores, FLOOR), dtype=np.float64)

@@ -22,9 +22,11 @@ class LikeliestPath(Tags):
         """A span's score is the probability of its tags, with nothing after that continues it."""
         emissions, transitions = scores
         paths = lattice.viterbi(emissions, transitions)
-        marginals, onward = lattice.posteriors(emissions, transitions, paths)
-        opening = np.take_along_axis(marginals, paths[..., None], -1)[:, :-1, 0]
-        going_on = np.take_along_axis(onward, paths[:, 1:, None], -1)[..., 0]
         tags = paths[:, :-1] * mask
-        closing = 1 - (onward[..., :-1] * self.continues[tags]).sum(-1)
-        return self.spans(tags, opening, np.roll(going_on, 1, axis=1), closing)
+        rows, columns = tagged = tags.nonzero()
+        marginals, onward = lattice.posteriors(emissions, transitions, paths, tagged)
+        opening, going_on, closing = np.ones((3, *paths.shape))
+        opening[tagged] = marginals
+        going_on[rows, columns + 1] = onward[np.arange(len(rows)), paths[rows, columns + 1]]
+        closing[tagged] = 1 - (onward[:, :-1] * self.continues[tags[tagged]]).sum(1)
+        return self.spans(tags, opening[:, :-1], going_on[:, :-1], closing[:, :-1])

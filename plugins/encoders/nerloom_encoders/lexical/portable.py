@@ -12,7 +12,6 @@ import numpy as np
 from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
 from nerloom_encoders import LexicalOptions
 from nerloom_encoders.lexical.vectors import StaticVectors
-from nerloom_encoders.memo import Memo
 
 UNKNOWN = 0
 WINDOW = 4
@@ -20,12 +19,18 @@ WINDOW = 4
 START, END = b"\xfe", b"\xff\xff"
 # Of a longer word, such as a gene sequence, the convolution sees so many bytes from each end.
 REACH = 12
+WORDS_KEPT = 30_000
+
+Description = tuple[int, bytes, bytes]
+"""A word's number, its spelling and its static vector."""
 
 _DIGIT = re.compile(r"\d")
 
 
 class Spellings(Portable):
     """Gives each distinct word of a batch its number, its bytes and its static vector."""
+
+    context_free = True
 
     @classmethod
     def fit(cls, options: LexicalOptions, sentences: Sequence[Sentence]) -> list[str]:
@@ -40,7 +45,7 @@ class Spellings(Portable):
             self.vectors = StaticVectors.load(setup.folder)
         elif options.vectors:
             self.vectors = StaticVectors.new(options.vectors, options)
-        self.described = Memo(self._describe)
+        self.known: dict[str, Description] = {}
 
     def prepare(self, sentence: Sentence) -> Features:
         return {"words": sentence.words}
@@ -53,7 +58,7 @@ class Spellings(Portable):
         mask = mask_of(list(map(len, rows)))
         places = np.zeros(mask.shape, np.int64)
         places[mask] = list(map(distinct.__getitem__, words))
-        ids, spellings, vectors = zip(*map(self.described.__getitem__, distinct), strict=True)
+        ids, spellings, vectors = zip(*self._described(list(distinct)), strict=True)
         letters = np.frombuffer(b"".join(spellings), np.uint8).astype(np.int64)
         sizes = np.fromiter(map(len, spellings), np.int64) - WINDOW + 1
         # Each word's windows stop short of the next word.
@@ -72,12 +77,20 @@ class Spellings(Portable):
         if self.vectors:
             self.vectors.save(folder)
 
-    def _describe(self, word: str) -> tuple[int, bytes, bytes]:
-        letters = word.encode()
-        if len(letters) > 2 * REACH:
-            letters = letters[:REACH] + letters[-REACH:]
-        vector = self.vectors.of(word).tobytes() if self.vectors else b""
-        return self.vocabulary.get(_form(word), UNKNOWN), START + letters + END, vector
+    def _described(self, words: Sequence[str]) -> list[Description]:
+        known = self.known = self.known if len(self.known) < WORDS_KEPT else {}
+        if new := [word for word in words if word not in known]:
+            vectors = list(map(bytes, self.vectors.of(new))) if self.vectors else [b""] * len(new)
+            for word, vector in zip(new, vectors, strict=True):
+                known[word] = self.vocabulary.get(_form(word), UNKNOWN), _spelling(word), vector
+        return list(map(known.__getitem__, words))
+
+
+def _spelling(word: str) -> bytes:
+    letters = word.encode()
+    if len(letters) > 2 * REACH:
+        letters = letters[:REACH] + letters[-REACH:]
+    return START + letters + END
 
 
 def _form(word: str) -> str:

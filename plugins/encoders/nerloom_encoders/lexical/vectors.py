@@ -28,10 +28,11 @@ class WordList:
         for row, word in enumerate(words):
             self.rows.setdefault(word, row)
 
-    def split(self, word: str) -> list[int]:
-        """The row of the word as it is spelled, or else in lower case."""
-        row = self.rows.get(word, self.rows.get(word.lower()))
-        return [] if row is None else [row]
+    def split_all(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The rows of the listed words, as spelled or else in lower case, and their places."""
+        rows = [self.rows.get(word, self.rows.get(word.lower())) for word in words]
+        listed = {place: row for place, row in enumerate(rows) if row is not None}
+        return list(listed.values()), list(listed)
 
     def save(self, folder: Path) -> None:
         (folder / WORDS).write_text(json.dumps(self.words), "utf-8")
@@ -77,12 +78,15 @@ class StaticVectors:
             return cls(WordList(words), table)
         return cls(WordSplitter.load(folder), table)
 
-    def of(self, word: str) -> NDArray[np.int8]:
-        pieces = self.splitter.split(word)
-        if len(pieces) == 1:
-            return self.table[pieces[0]]
-        total = np.add.reduce(self.table.take(pieces, axis=0), dtype=np.float32)
-        return np.rint(total / max(len(pieces), 1)).astype(np.int8)
+    def of(self, words: Sequence[str]) -> NDArray[np.int8]:
+        """[words, width]"""
+        pieces, owners = self.splitter.split_all(words)
+        counts = np.bincount(np.array(owners, int), minlength=len(words))
+        totals = np.zeros((len(pieces) + 1, self.table.shape[1]), np.int32)
+        np.cumsum(self.table.take(pieces, axis=0), axis=0, dtype=np.int32, out=totals[1:])
+        ends = counts.cumsum()
+        means = (totals[ends] - totals[ends - counts]) / counts.clip(min=1)[:, None]
+        return np.rint(means).astype(np.int8)
 
     def save(self, folder: Path) -> None:
         self.splitter.save(folder)
