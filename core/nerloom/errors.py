@@ -1,14 +1,28 @@
 """How nerloom speaks of trouble: one exception, one logger."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 log = logging.getLogger("nerloom")
 
+FULL_INSTALL = (
+    "The small install tags with bundled models and exports, and leaves out torch and its kin. "
+    "For all else, run `pip install .` in a clone of nerloom."
+)
+
 
 class NerloomError(Exception):
     """A fault that the user can mend. The message names the place and the cure."""
+
+
+@contextmanager
+def explaining_missing_libraries() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise NerloomError(f"this needs {error.name}, which is missing. {FULL_INSTALL}") from error
 
 
 def suggest(name: object, valid: Iterable[str]) -> str:

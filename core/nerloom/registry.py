@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import pluggy
@@ -10,7 +11,7 @@ from nerloom.contracts import hooks
 from nerloom.contracts.component import API_VERSION, Component
 from nerloom.contracts.converter import Converter
 from nerloom.contracts.kinds import KINDS
-from nerloom.errors import NerloomError, log, suggest
+from nerloom.errors import FULL_INSTALL, NerloomError, log, suggest
 
 
 class Entry(NamedTuple):
@@ -32,6 +33,8 @@ class Entry(NamedTuple):
             cure = ""
             if component.extra and isinstance(error, ImportError):
                 cure = f' Install it with: pip install "{self.distribution}[{component.extra}]"'
+            elif isinstance(error, ModuleNotFoundError) and not find_spec("torch"):
+                cure = f" {FULL_INSTALL}"
             raise NerloomError(f"{message}: {error}.{cure}") from error
 
 

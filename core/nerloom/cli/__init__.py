@@ -7,7 +7,7 @@ import typer
 
 from nerloom.cli import components, data, models, serving, sharing, studies, tagging
 from nerloom.cli.output import Notices
-from nerloom.errors import NerloomError, log
+from nerloom.errors import NerloomError, explaining_missing_libraries, log
 from nerloom.parallel.launchers import is_first_process
 
 app = typer.Typer(
@@ -44,7 +44,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(notices)
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     try:
-        app(arguments, prog_name="nerloom")
+        with explaining_missing_libraries():
+            app(arguments, prog_name="nerloom")
     except (NerloomError, OSError) as error:
         log.error(str(error))
         sys.exit(2)

@@ -10,26 +10,21 @@ from nerloom.contracts.portable import Portable
 from nerloom.data.corpora import Split, read_test
 from nerloom.data.reading import PathName, Reader
 from nerloom.deployment.agreement import Agreement
-from nerloom.documents.document import Document, unsegmented
-from nerloom.documents.sentence import sentences_of
+from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log
-from nerloom.model import folder, stretches
-from nerloom.model.folder import GRAPH
-from nerloom.model.loading import load
+from nerloom.model import folder
+from nerloom.model.loading import load, load_on_torch
 from nerloom.model.model import Model
 from nerloom.model.probe import Probe
 from nerloom.output_folder import Layout, OutputFolder
 from nerloom.registry import Registry
 from nerloom.specs.choice import Choice
-from nerloom.specs.spec import Spec
 from nerloom.storage import peek_json, write_json
 
 LAYOUT = Layout(lambda path: "export" in peek_json(path / folder.MANIFEST), folder.MODEL_FILES)
 
 # Less agreement than this is a wrong graph, not rounding.
 LEAST_AGREEMENT = {False: 0.99, True: 0.8}
-# The sentences for the trace are chosen among so many documents.
-TRACED = 50
 
 
 def export(
@@ -58,12 +53,12 @@ def export(
         for choice in (inner for stage in spec.stages() for inner in stage.with_inner()):
             if reason := unportable(choice):
                 raise NerloomError(reason)
-        original = load(source, device="cpu", registry=registry)
+        original = load_on_torch(source, registry)
         with output.replacing() as draft:
             shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
             probe = Probe.of(original._pipeline.network)
             probe.save(draft / folder.COMPONENTS)
-            _write_graph(original, spec, documents, draft / GRAPH, int8)
+            _write_graphs(original, documents, draft, int8)
             _write_manifest(draft, manifest)
             exported = load(draft, device="cpu", registry=registry)
             with _trying_the_graph():
@@ -94,29 +89,12 @@ def unportable(choice: Choice) -> str | None:
     return None
 
 
-def _write_graph(
-    model: Model, spec: Spec, documents: Sequence[Document], path: Path, int8: bool
-) -> None:
+def _write_graphs(model: Model, documents: Sequence[Document], draft: Path, int8: bool) -> None:
     try:
-        from nerloom.deployment.graph import Untraceable, write_graph
+        from nerloom.deployment.graph import write_graphs
     except ImportError:
         raise NerloomError('export needs: pip install "nerloom[onnx]"') from None
-
-    # Two sentences of unlike length, so that the trace sees padding.
-    network: Any = model._pipeline.network
-    some = [unsegmented(document) for document in documents if document.text.strip()][:TRACED]
-    sentences = [s for document in model._pipeline.prepared(some) for s in sentences_of(document)]
-    examples = [network.prepare(stretches.cut(sentence)[0]) for sentence in sentences]
-    examples.sort(key=lambda example: example.n_pieces)
-    batch = network.collate([examples[len(examples) // 2], examples[0]])
-    for stage in network.stages:
-        stage.before_export()
-    try:
-        write_graph(network, batch, path, int8=int8)
-    except Untraceable as error:
-        component = spec.stages()[error.stage].entry.component
-        message = f"the {component.kind} {component.name!r} cannot be exported: {error}"
-        raise NerloomError(message) from error
+    write_graphs(model, documents, draft, int8=int8)
 
 
 def _write_manifest(draft: Path, manifest: dict[str, Any], **export: Any) -> None:

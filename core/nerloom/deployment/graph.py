@@ -3,12 +3,12 @@
 import logging
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 import onnx
@@ -16,16 +16,19 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
+from nerloom.documents.document import Document, unsegmented
+from nerloom.documents.sentence import sentences_of
+from nerloom.errors import NerloomError
+from nerloom.model import stretches
+from nerloom.model.folder import GRAPH, WORD_GRAPH
+from nerloom.model.model import Model
 from nerloom.model.network import Network
 from nerloom.model.runner import Batch
+from nerloom.model.word_states import STATES
 
 OPSET = 18
-
-
-class Untraceable(Exception):
-    def __init__(self, reason: str, stage: int) -> None:
-        super().__init__(reason)
-        self.stage = stage
+# The sentences for the trace are chosen among so many documents.
+TRACED = 50
 
 
 class _Flat(nn.Module):
@@ -42,38 +45,71 @@ class _Flat(nn.Module):
         return list(islice(self.network.outputs(batch), self.stages))[-1]
 
 
-def write_graph(network: Network, batch: Batch[Tensor], path: Path, *, int8: bool) -> None:
-    with TemporaryDirectory(dir=path.parent) as folder:
-        traced = Path(folder, path.name)
-        _trace(network, batch, traced)
-        graph = onnx.load(traced)
-        # One file holds at most 2 GB.
-        apart = sum(weight.nbytes for weight in network.parameters()) > 1.5e9
-        if not int8:
-            onnx.save(graph, path, save_as_external_data=apart, location=f"{path.name}.data")
-            return
-        logging.disable(logging.WARNING)  # it advises every caller to preprocess
-        try:
-            quantize_dynamic(
-                graph,
-                path,
-                ["MatMul", "LSTM"],
-                per_channel=True,
-                reduce_range=True,  # without VNNI, x86 overflows on sums of whole bytes' products
-                use_external_data_format=apart,
-            )
-        finally:
-            logging.disable(logging.NOTSET)
+def write_graphs(
+    model: Model,
+    documents: Sequence[Document],
+    folder: Path,
+    *,
+    int8: bool = False,
+    folded: bool = True,
+) -> None:
+    """Trace a network on some text. Unless `folded`, its weights keep their names and shapes."""
+    network = cast(Network, model._pipeline.network)
+    batch = _sample(model, network, documents)
+    for stage in network.stages:
+        stage.before_export()
+    names = [model.spec["encoder"], *model.spec["mixers"], model.spec["decoder"]]
+    kinds = ["encoder", *["mixer"] * len(network.mixers), "decoder"]
+
+    def write(name: str, batch: Batch[Tensor], stages: int, int8: bool) -> None:
+        with TemporaryDirectory(dir=folder) as scratch:
+            traced = Path(scratch, name)
+            if _fault(_Flat(network, batch, stages), traced, folded):
+                for n in range(stages):
+                    if reason := _fault(_Flat(network, batch, n + 1), traced, folded):
+                        stage = f"the {kinds[n]} {names[n]['name']!r}"
+                        raise NerloomError(f"{stage} cannot be exported: {reason}")
+            _save(onnx.load(traced), folder / name, network, int8)
+
+    if not network.encoder.context_free:
+        write(GRAPH, batch, len(network.stages), int8)
+        return
+    write(WORD_GRAPH, batch, 1, int8=False)
+    given = {STATES: next(network.outputs(batch)).detach()}
+    with patch.object(network.encoder, "forward", lambda mask, inputs: inputs[STATES]):
+        write(GRAPH, batch._replace(inputs=[given, *batch.inputs[1:]]), len(network.stages), int8)
 
 
-def _trace(network: Network, batch: Batch[Tensor], path: Path) -> None:
-    if _fault(_Flat(network, batch, len(network.stages)), path):
-        for stage in range(len(network.stages)):
-            if reason := _fault(_Flat(network, batch, stage + 1), path):
-                raise Untraceable(reason, stage)
+def _sample(model: Model, network: Network, documents: Sequence[Document]) -> Batch[Tensor]:
+    """Two sentences of unlike length, so that the trace sees padding."""
+    some = [unsegmented(document) for document in documents if document.text.strip()][:TRACED]
+    sentences = [s for document in model._pipeline.prepared(some) for s in sentences_of(document)]
+    examples = [network.prepare(stretches.cut(sentence)[0]) for sentence in sentences]
+    examples.sort(key=lambda example: example.n_pieces)
+    return network.collate([examples[len(examples) // 2], examples[0]])
 
 
-def _fault(flat: _Flat, path: Path) -> str | None:
+def _save(graph: onnx.ModelProto, path: Path, network: Network, int8: bool) -> None:
+    # One file holds at most 2 GB.
+    apart = sum(weight.nbytes for weight in network.parameters()) > 1.5e9
+    if not int8:
+        onnx.save(graph, path, save_as_external_data=apart, location=f"{path.name}.data")
+        return
+    logging.disable(logging.WARNING)  # it advises every caller to preprocess
+    try:
+        quantize_dynamic(
+            graph,
+            path,
+            ["MatMul", "LSTM"],
+            per_channel=True,
+            reduce_range=True,  # without VNNI, x86 overflows on sums of whole bytes' products
+            use_external_data_format=apart,
+        )
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _fault(flat: _Flat, path: Path, folded: bool) -> str | None:
     tensors = flat.like.by_name()
     axes = {name: {n: f"{name}.{n}" for n in range(t.ndim)} for name, t in tensors.items()}
     try:
@@ -85,6 +121,7 @@ def _fault(flat: _Flat, path: Path) -> str | None:
                 str(path),
                 input_names=list(tensors),
                 dynamic_axes=axes,
+                do_constant_folding=folded,
                 opset_version=OPSET,
                 dynamo=False,  # which cannot give a recurrent layer a free length
             )

@@ -22,7 +22,9 @@ WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
 FITTED = "fitted.json"
 GRAPH = "network.onnx"
-MODEL_FILES = (MANIFEST, WEIGHTS, COMPONENTS, GRAPH, f"{GRAPH}.data")
+WORD_GRAPH = "words.onnx"
+GRAPHS = (GRAPH, WORD_GRAPH)
+MODEL_FILES = (MANIFEST, WEIGHTS, COMPONENTS, *GRAPHS, *(f"{name}.data" for name in GRAPHS))
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 

@@ -1,18 +1,20 @@
 """From a model's folder to a model that tags."""
 
-from collections.abc import Collection, Sequence
+import platform
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
 from nerloom.data.reading import PathName
 from nerloom.documents.document import Document
 from nerloom.documents.labels import keep_labels
-from nerloom.errors import NerloomError, log, suggest
+from nerloom.errors import NerloomError, explaining_missing_libraries, log, suggest
 from nerloom.model import folder
 from nerloom.model.assembly import Assembly, assemble
 from nerloom.model.exported import ExportedNetwork
 from nerloom.model.model import Model
 from nerloom.model.pipeline import Pipeline
+from nerloom.model.probe import LEAST_GAP
 from nerloom.model.runner import Runner
 from nerloom.model.steps import Parsing
 from nerloom.registry import Registry
@@ -35,15 +37,29 @@ def load(
     Given `only`, it keeps just those labels. `overrides` may change any component that does
     not train.
     """
-    home = folder.find(path)
+    return _load(folder.find(path), partial(_network, device), overrides, min_score, only, registry)
+
+
+def load_on_torch(home: Path, registry: Registry | None = None) -> Model:
+    """A trained model on the CPU, passing over any graph beside its weights."""
+    return _load(home, partial(_torch_network, "cpu"), (), 0, (), registry)
+
+
+def _load(
+    home: Path,
+    network: Callable[[Assembly, Spec, Path], Runner],
+    overrides: Overrides,
+    min_score: float,
+    only: Collection[str],
+    registry: Registry | None,
+) -> Model:
     manifest, stored = folder.read_manifest(home), folder.read_fitted(home)
     check_limits(min_score, only, manifest["labels"])
     spec, same_parts = folder.respecify(home, manifest, overrides, registry or Registry())
     saved = {slot: stored.get(slot) for slot in same_parts}
     assembly = Assembly(manifest["labels"], saved, home / folder.COMPONENTS)
-    network = _exported_network if "export" in manifest else _trained_network
     pipeline = assemble(
-        spec, assembly, lambda sentences: network(assembly, spec, home, device), min_score=min_score
+        spec, assembly, lambda sentences: network(assembly, spec, home), min_score=min_score
     )
     if line := manifest["training"].get("calibration"):
         pipeline = pipeline.calibrated(Calibration(**line))
@@ -72,11 +88,24 @@ def _with_only(labels: Collection[str], documents: Sequence[Document]) -> list[D
     return [keep_labels(document, labels) for document in documents]
 
 
-def _trained_network(assembly: Assembly, spec: Spec, home: Path, device: str) -> Runner:
-    from nerloom.model.weights import load_network  # an export needs no torch
+def _network(device: str, assembly: Assembly, spec: Spec, home: Path) -> Runner:
+    if (export := folder.read_manifest(home).get("export")) is not None:
+        tolerance = export.get("tolerance")
+        on_x86 = platform.machine().lower() in ("x86_64", "amd64")
+        if export.get("int8") and tolerance is None and on_x86:
+            log.warning(
+                f"{home} is an int8 export of the first release, which can give noise on x86 "
+                "processors without VNNI, and has no probe to tell. Export the model again."
+            )
+    elif (home / folder.GRAPH).exists() and device in ("auto", "cpu"):
+        device, tolerance = "cpu", LEAST_GAP  # a bundled model, whose graph reads its weights
+    else:
+        return _torch_network(device, assembly, spec, home)
+    return ExportedNetwork(list(map(assembly.portable, spec.stages())), home, device, tolerance)
+
+
+def _torch_network(device: str, assembly: Assembly, spec: Spec, home: Path) -> Runner:
+    with explaining_missing_libraries():
+        from nerloom.model.weights import load_network
 
     return load_network(assembly, spec, home, device)
-
-
-def _exported_network(assembly: Assembly, spec: Spec, home: Path, device: str) -> Runner:
-    return ExportedNetwork(list(map(assembly.portable, spec.stages())), home, device)

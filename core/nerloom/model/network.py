@@ -11,6 +11,7 @@ from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
 from nerloom.documents.sentence import Sentence
 from nerloom.model import onednn
 from nerloom.model.assembly import Assembly
+from nerloom.model.devices import is_out_of_memory
 from nerloom.model.runner import Batch, Example, Runner
 from nerloom.specs.spec import Spec
 
@@ -69,8 +70,10 @@ class Network(nn.Module, Runner):
         try:
             with halved, onednn.fastest_on(kind):
                 scores = self.scores(self._tensors(batch))
-        except torch.OutOfMemoryError as error:
-            raise MemoryError(error) from None
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise MemoryError(error) from None
+            raise
         return self.as_arrays(scores)
 
     @staticmethod
