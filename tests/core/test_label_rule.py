@@ -44,6 +44,17 @@ def test_going_on_with_one_label_scores_that_one_and_keeps_the_other(tmp_path):
     assert after >= before - 0.02
 
 
+@pytest.mark.parametrize(
+    ("label", "typed", "rate"),
+    [("Disease", {}, 1e-3), ("Finding", {}, 6e-3), ("Disease", {"learning_rate": 6e-3}, 6e-3)],
+)
+def test_going_on_is_gentle_with_old_labels_and_not_with_new(tmp_path, label, typed, rate):
+    train, overrides = sample("train", Disease=label)[:10], {"training": {"epochs": 1, **typed}}
+    model = nerloom.train(init="biomedical", train=train, out=tmp_path, overrides=overrides)
+    assert model.training["learning_rate"] == rate
+    assert model.spec["training"]["learning_rate"] == 6e-3  # for new labels, later
+
+
 @pytest.mark.parametrize("merging", ["aware", "apart"])
 def test_one_corpus_of_a_merged_model_has_one_figure(tmp_path, merging):
     diseases = corpus(tmp_path / "diseases", Disease="Disease")

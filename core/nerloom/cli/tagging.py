@@ -85,7 +85,8 @@ def tag(
     tagged = with_progress(loaded.stream(chain(text or (), documents)), out)
     if out == "-" and not to and sys.stdout.isatty():
         for document in tagged:
-            print(f"{visible(document.id)}: " * bool(files) + highlight(document))
+            name = f"{visible(document.id)}: " if files else ""
+            print(name + highlight(document))
     else:
         writer.write(tagged)
 

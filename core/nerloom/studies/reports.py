@@ -98,7 +98,9 @@ def _csv(found: Json) -> str:
         for cell in [*board["cells"], {"name": tables.DICTIONARY, **floors["dictionary"]}]:
             names = (one_line(tables.title(board)), one_line(cell["name"]))
             # A spreadsheet would run a cell that starts like a formula.
-            inert = ("'" * name.startswith(("=", "+", "-", "@")) + name for name in names)
+            inert = (
+                f"'{name}" if name.startswith(("=", "+", "-", "@")) else name for name in names
+            )
             interval = cell.get("interval", [None, None])
             table.writerow(
                 [*inert, *map(cell.get, keys), *interval, floors["all_o_token_accuracy"]]

@@ -37,14 +37,17 @@ def _column(results: Json, number: int) -> dict[str, str]:
     }
     column = {}
     for cell in cells:
-        shown = with_spread(cell, "f1") + BELOW_BEST * (cell["name"] in beaten)
+        shown = with_spread(cell, "f1") + (BELOW_BEST if cell["name"] in beaten else "")
         column[cell["name"]] = Best(shown) if cell["f1"] == cells[0]["f1"] else shown
     return column
 
 
 def _headings(boards: list[Json]) -> list[str]:
     """A corpus has several columns where its protocols differ."""
-    headings = [b["corpus"] + " (+dev)" * b["protocol"]["trained_on_dev"] for b in boards]
+    headings = [
+        f"{board['corpus']} (+dev)" if board["protocol"]["trained_on_dev"] else board["corpus"]
+        for board in boards
+    ]
     uses = Counter(headings)
     return [
         f"{heading}: {', '.join(board['protocol']['labels'])}" if uses[heading] > 1 else heading

@@ -149,10 +149,10 @@ def differences(rows: Iterable[Json]) -> Rows:
 def matrix(board: Json, pairs: Iterable[Json]) -> Rows:
     """Each system against each that ranks below it."""
     names = [cell["name"] for cell in board["cells"]]
-    gaps = {
-        (pair["a"], pair["b"]): f"{100 * pair['difference']:+.1f}" + "*" * pair["significant"]
-        for pair in pairs
-    }
+    gaps = {}
+    for pair in pairs:
+        mark = "*" if pair["significant"] else ""
+        gaps[pair["a"], pair["b"]] = f"{100 * pair['difference']:+.1f}{mark}"
     heading = ["system", *(str(rank) for rank in range(2, len(names) + 1))]
     return [heading] + [
         [f"{rank}. {name}", *(gaps.get((name, other), "") for other in names[1:])]

@@ -15,11 +15,12 @@ from nerloom.model.runner import Runner
 from nerloom.model.steps import BATCH_PIECES
 from nerloom.registry import Registry
 from nerloom.specs.spec import Spec
-from nerloom.specs.training import GENTLE_RATE, NEW_RATE
+from nerloom.specs.training import GENTLE_RATE, NEW_RATE, TrainingOptions
 from nerloom.training.data import TrainingData
 
 # The score from which a model's own mention is taught back to it.
 REMEMBERED = 0.5
+TUNING_RATE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Origin:
     path: Path
     manifest: Mapping[str, Any]
     spec: Spec
+    lends_rate: bool = False
+    """Whether the run has this model's learning rate, for want of one of its own."""
 
     @classmethod
     def at(cls, model: PathName, registry: Registry) -> "Origin":
@@ -79,6 +82,16 @@ class Origin:
         saved = {c.slot: fitted[c.slot] for c in spec.choices if c.kind in kinds}
         return Assembly(labels, saved, self.path / folder.COMPONENTS)
 
+    def training(self, spec: Spec, assembly: Assembly) -> TrainingOptions:
+        """A new decoder needs the rate of a first training, which would undo a trained one."""
+        options = spec.training.resolved()
+        if self.lends_rate and "decoder" in assembly.saved and options.learning_rate > TUNING_RATE:
+            log.info(f"going on at a learning rate of {TUNING_RATE:g}")
+            pretrained = min(options.pretrained_learning_rate or TUNING_RATE, TUNING_RATE)
+            rates = {"learning_rate": TUNING_RATE, "pretrained_learning_rate": pretrained}
+            return options.model_copy(update=rates)
+        return options
+
     def _has_same(self, key: str, spec: Spec) -> bool:
         return spec.as_dict()[key] == self.spec.as_dict()[key]
 
@@ -86,7 +99,10 @@ class Origin:
 def with_own_mentions(
     sentences: Sequence[Sentence], network: Runner, labels: Collection[str]
 ) -> list[Sentence]:
-    """Add the network's finds of labels that no data annotates, so that it does not lose them."""
+    """Let the network annotate the labels that no data does, so that it stays as it is on them.
+
+    Where it finds none counts as much as where it does: left open, those labels would spread.
+    """
     examples = [network.prepare(replace(sentence, spans=())) for sentence in sentences]
     taught = []
     for sentence, found in zip(sentences, network.predict(examples, BATCH_PIECES), strict=True):
@@ -98,5 +114,6 @@ def with_own_mentions(
             if span.score >= REMEMBERED
             if all(gold.end <= span.start or span.end <= gold.start for gold in sentence.spans)
         ]
-        taught.append(replace(sentence, spans=sorted([*sentence.spans, *own])))
+        spans, still_open = sorted([*sentence.spans, *own]), {*sentence.unannotated} - {*labels}
+        taught.append(replace(sentence, spans=spans, unannotated=still_open))
     return taught

@@ -1,6 +1,7 @@
 """The entry to training: every check that is quick, and only then the long work."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from nerloom.data.corpora import Split
@@ -8,7 +9,7 @@ from nerloom.data.reading import PathName, Reader
 from nerloom.errors import NerloomError
 from nerloom.model.model import Model
 from nerloom.registry import Registry
-from nerloom.specs.layers import Overrides, SpecLike
+from nerloom.specs.layers import Draft, Overrides, SpecLike
 from nerloom.specs.spec import load_spec
 from nerloom.training.data import TrainingData
 from nerloom.training.origin import Origin
@@ -42,7 +43,8 @@ def train(
     if spec is None:
         if origin is None:
             raise NerloomError("give a spec to train, or a model to go on from with --init.")
-        spec = origin.settings()
+        typed = Draft.of({}, overrides).values.get("training") or {}
+        spec, origin = origin.settings(), replace(origin, lends_rate="learning_rate" not in typed)
     resolved = load_spec(spec, registry, overrides)
     if origin:
         origin.check(resolved, Path(out))

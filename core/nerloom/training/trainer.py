@@ -39,6 +39,7 @@ class Trainer:
         self.device, self.registry, self.origin = device, registry, origin
         self.accelerator = start_accelerator(device, spec.training)
         self.assembly = origin.assembly(spec, data) if origin else Assembly(data.labels)
+        self.options = origin.training(spec, self.assembly) if origin else spec.training.resolved()
         self.init = origin and folder.checksum(origin.path)
         self.hashes = data.hashes()
 
@@ -81,7 +82,7 @@ class Trainer:
             f"training {plural(weights, 'weight')} on {plural(len(examples), 'sentence')}, "
             f"on {accelerator.device.type}"
         )
-        learner = Learner(network, examples, spec.training.resolved(), accelerator)
+        learner = Learner(network, examples, self.options, accelerator)
         if accelerator.is_main_process:
             self.workspace.begin(identity)
             if not self.workspace.checkpoint.exists():
@@ -146,6 +147,7 @@ class Trainer:
             "finished": False,
             "data_sha256": self.hashes,
             "init_sha256": self.init,
+            "learning_rate": self.options.learning_rate,
             "seed": self.spec.training.seed,
             "device": self.accelerator.device.type,
             "versions": library_versions(sorted({"nerloom", *plugins})),
