@@ -60,7 +60,9 @@ class Format(Part):
         return False
 
     def read(self, source: Source) -> Iterator[Document]:
+        """The documents of one input, in order and one at a time."""
         raise NerloomError(f"{source.name}: this format can be written but not read.")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
+        """Write documents as they come, without holding them all."""
         raise NerloomError("this format can be read but not written. Choose another with --to.")

@@ -54,6 +54,8 @@ class Segmenter(Part):
 
 
 class Parser(Part):
+    """Gives words their parts of speech and their dependency tree."""
+
     version: str = ""
     """Names the parser's model. Loading a model trained with another gives a warning."""
     cache_key: str | None = None
@@ -65,6 +67,8 @@ class Parser(Part):
 
 
 class Refiner(Part):
+    """Corrects the mentions of a whole document, after the network."""
+
     added_labels: Sequence[str] = ()
     """The labels that it gives mentions itself, which the model may not have."""
 

@@ -119,6 +119,7 @@ class Source:
         return Source(path, self.encoding, self._problems)
 
     def warn(self, line: int | None, message: str) -> None:
+        """Tell the user of something doubtful that is read all the same."""
         self._problems.add(self._at(line, message))
 
     def omit(self, what: str, count: int = 1) -> None:

@@ -28,6 +28,7 @@ class Choice:
 
     @property
     def kind(self) -> str:
+        """That of its component, such as `encoder`."""
         return self.entry.component.kind
 
     def load(self) -> Any:
