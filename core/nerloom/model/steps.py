@@ -12,7 +12,6 @@ from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.model import stretches
 from nerloom.model.parsing import parse_sentences
 from nerloom.model.runner import Found, Runner
-from nerloom.scoring.calibration import Calibration
 
 Step = Callable[[Sequence[Document]], list[Document]]
 
@@ -55,12 +54,14 @@ class Recognising:
     """Replaces each document's entities with those that the network finds."""
 
     network: Runner
+    calibration: Callable[[float], float] = float
+    """Turns the network's own scores into those given out. By default they stay."""
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         # A stage can reach the document, and must not find the answers there.
         blank = [replace(d, entities=()) if d.entities else d for d in documents]
         found = self._spans(chain.from_iterable(map(sentences_of, blank)))
-        return [replace(d, entities=list(_entities(d, found))) for d in blank]
+        return [replace(d, entities=list(self._entities(d, found))) for d in blank]
 
     def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Found]:
         while pieces := [stretches.cut(sentence) for sentence in islice(sentences, PREPARED)]:
@@ -69,16 +70,18 @@ class Recognising:
             for cut in pieces:
                 yield stretches.join(list(islice(spans, len(cut))))
 
-
-@dataclass(frozen=True)
-class Calibrating:
-    calibration: Calibration
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [replace(d, entities=list(map(self._calibrated, d.entities))) for d in documents]
-
-    def _calibrated(self, entity: Entity) -> Entity:
-        return replace(entity, score=self.calibration(entity.score or 0))
+    def _entities(self, document: Document, found: Iterator[Found]) -> Iterator[Entity]:
+        for words in document.words or ():
+            for span in sorted(next(found)):
+                first, stop, label, score = span[:4]
+                start, end = words[first][0], words[stop - 1][1]
+                text = document.text[start:end]
+                entity = Entity(start, end, label, text=text, score=self.calibration(float(score)))
+                if isinstance(span, GappedSpan) and len(span.fragments) > 1:
+                    fragments = tuple((words[a][0], words[b - 1][1]) for a, b in span.fragments)
+                    entity = replace(entity, fragments=fragments)
+                    entity = replace(entity, text=entity.covered(document.text))
+                yield entity
 
 
 @dataclass(frozen=True)
@@ -106,16 +109,3 @@ class Linking:
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         return [replace(self.linker.link(d), words=d.words, parses=d.parses) for d in documents]
-
-
-def _entities(document: Document, found: Iterator[Found]) -> Iterator[Entity]:
-    for words in document.words or ():
-        for span in sorted(next(found)):
-            first, stop, label, score = span[:4]
-            start, end = words[first][0], words[stop - 1][1]
-            entity = Entity(start, end, label, text=document.text[start:end], score=float(score))
-            if isinstance(span, GappedSpan) and len(span.fragments) > 1:
-                fragments = tuple((words[a][0], words[b - 1][1]) for a, b in span.fragments)
-                entity = replace(entity, fragments=fragments)
-                entity = replace(entity, text=entity.covered(document.text))
-            yield entity

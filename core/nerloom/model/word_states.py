@@ -14,7 +14,7 @@ STATES = "word_states"
 """The one input that the network's graph then has in the encoder's place."""
 BYTES_KEPT = 24 * 2**20
 # New words are encoded so many at a time, as one sentence.
-AT_ONCE = 256
+AT_ONCE = 128
 
 
 class WordStates(Portable):

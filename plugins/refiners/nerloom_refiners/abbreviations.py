@@ -3,17 +3,19 @@
 from dataclasses import replace
 
 from nerloom.api import Document, Entity, Refiner, abbreviations_in
-from nerloom_refiners.matching import Names, covered_by, with_added
+from nerloom_refiners.matching import Covered, Names, with_added
 
 
 class Abbreviations(Refiner):
     def refine(self, document: Document) -> Document:
         ending_at = {e.end: e for e in sorted(document.entities, key=lambda e: -e.start)}
-        covered = covered_by(document.entities)
+        covered = Covered(document.text, document.entities)
         meanings: dict[str, Entity | None] = {}
         for short, (start, end) in abbreviations_in(document.text):
-            if end in ending_at or (self.options.veto and covered.isdisjoint(range(start, end))):
+            if end in ending_at or (self.options.veto and not covered.touches(start, end)):
                 meanings.setdefault(short, ending_at.get(end))
+        if not meanings:
+            return with_added(document, ())
         names = Names(meanings)
         by_key = {names.key(short): meaning for short, meaning in meanings.items()}
         # One that the network found is relabelled where it stands, even inside another mention.
@@ -24,6 +26,6 @@ class Abbreviations(Refiner):
             for key, place in names.find(document.text)
             if (meaning := by_key[key])
         ]
-        covered = covered_by(others)
-        nested = [e for e in inherited if (e.start, e.end) in found and e.start in covered]
+        covered = Covered(document.text, others)
+        nested = [e for e in inherited if (e.start, e.end) in found and covered.marks[e.start]]
         return with_added(replace(document, entities=[*others, *nested]), inherited)

@@ -62,15 +62,26 @@ class Names:
         return sorted(starts)
 
 
+class Covered:
+    """The characters of a text that lie in some mention."""
+
+    def __init__(self, text: str, entities: Iterable[Entity]) -> None:
+        self.marks = bytearray(len(text))
+        for entity in entities:
+            self.add(entity)
+
+    def add(self, entity: Entity) -> None:
+        self.marks[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
+
+    def touches(self, start: int, end: int) -> bool:
+        return 1 in self.marks[start:end]
+
+
 def with_added(document: Document, candidates: Iterable[Entity]) -> Document:
     """Each candidate in turn, unless it touches a mention that is there already."""
-    entities, covered = list(document.entities), covered_by(document.entities)
+    entities, covered = list(document.entities), Covered(document.text, document.entities)
     for entity in candidates:
-        if covered.isdisjoint(places := range(entity.start, entity.end)):
-            covered.update(places)
+        if not covered.touches(entity.start, entity.end):
+            covered.add(entity)
             entities.append(entity)
     return replace(document, entities=sorted(entities, key=lambda e: (e.start, e.end)))
-
-
-def covered_by(entities: Iterable[Entity]) -> set[int]:
-    return set().union(*(range(entity.start, entity.end) for entity in entities))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nerloom.api import Document, Entity, NerloomError, Refiner, Setup
 from nerloom_refiners import NamesOptions
-from nerloom_refiners.matching import Names, covered_by, with_added
+from nerloom_refiners.matching import Covered, Names, with_added
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _COLUMNS = re.compile(r'^"(?:[^"]|"")*"[,;]|[,;]"[^"]*"$|^"[^"]*$')
@@ -32,8 +32,8 @@ class Listed(Refiner):
         )
         if self.options.override:
             own = with_added(replace(document, entities=()), listed).entities
-            covered = covered_by(own)
-            kept = [e for e in document.entities if covered.isdisjoint(range(e.start, e.end))]
+            covered = Covered(document.text, own)
+            kept = [e for e in document.entities if not covered.touches(e.start, e.end)]
             entities = with_added(replace(document, entities=kept), own).entities
         else:
             entities = with_added(document, listed).entities
