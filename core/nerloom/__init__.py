@@ -54,9 +54,10 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'nerloom' has no attribute {name!r}")
+        from nerloom.collector import paused
         from nerloom.errors import explaining_missing_libraries
 
-        with explaining_missing_libraries():
+        with explaining_missing_libraries(), paused():
             return getattr(import_module(f"nerloom.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
+from nerloom import collector
 from nerloom.contracts import hooks
 from nerloom.contracts.component import API_VERSION, Component
 from nerloom.contracts.converter import Converter
@@ -57,6 +58,7 @@ class Observers:
 class Registry:
     """The components of every installed plugin, and any that a script adds."""
 
+    @collector.paused()
     def __init__(self) -> None:
         self._entries: list[Entry] = []
         self._plugins: list[object] = []

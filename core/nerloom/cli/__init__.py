@@ -49,6 +49,9 @@ def main(arguments: list[str] | None = None) -> None:
     except (NerloomError, OSError) as error:
         log.error(str(error))
         sys.exit(2)
+    except MemoryError as error:
+        log.error(f"out of memory ({error}). Free some, or use another --device.")
+        sys.exit(2)
     finally:
         log.removeHandler(notices)
         log.setLevel(level)

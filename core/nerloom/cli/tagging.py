@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import nerloom
+from nerloom import collector
 from nerloom.cli import options as o
 from nerloom.cli.output import with_progress
 from nerloom.display.terminal import highlight, visible
@@ -47,17 +48,20 @@ def tag(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Find entities in text."""
-    from nerloom.data.reading import read_inputs
-    from nerloom.data.writing import Writer
-    from nerloom.deployment.bulk import BulkJob, noting_mentions
-    from nerloom.model.folder import find
-    from nerloom.parallel.pool import Pool
+    with collector.paused():
+        from nerloom.data.reading import read_inputs
+        from nerloom.data.writing import Writer
+        from nerloom.deployment.replacing import noting_mentions
 
     if not files and not text:
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
     reader = o.reader(format, options, encoding, skip_invalid)
     written = o.values(to_options, "--to-option")
     if jobs or scheduler:
+        from nerloom.deployment.bulk import BulkJob
+        from nerloom.model.folder import find
+        from nerloom.parallel.pool import Pool
+
         if text or out == "-" or not files or "-" in files:
             raise NerloomError("--jobs and --scheduler take files, and a folder for them with -o.")
         job = BulkJob(

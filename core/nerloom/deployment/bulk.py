@@ -12,7 +12,7 @@ from nerloom.contracts.component import Options
 from nerloom.data.reading import Reader
 from nerloom.data.writing import Writer, writable_format
 from nerloom.deployment.ledger import LAYOUT, Ledger, Task
-from nerloom.documents.document import Document
+from nerloom.deployment.replacing import noting_mentions
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import folder
 from nerloom.model.loading import check_limits, load
@@ -93,15 +93,6 @@ class BulkJob:
         settings["model"] = content_hash(self.model / name for name in folder.MODEL_FILES)
         saved = [choice.slot for choice in spec.stages()]
         return fingerprint([*spec.pipeline(), *formats], saved, **settings)
-
-
-def noting_mentions(documents: Iterator[Document]) -> Iterator[Document]:
-    replaced = 0
-    for document in documents:
-        replaced += len(document.entities)
-        yield document
-    if replaced:
-        log.warning(f"the output has the model's mentions, not the input's {replaced:,}.")
 
 
 def _tasks(inputs: Sequence[str], reader: Reader, out: Path, ending: str) -> Iterator[Task]:

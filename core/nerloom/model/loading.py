@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
+from nerloom import collector
 from nerloom.data.reading import PathName
 from nerloom.documents.document import Document
 from nerloom.documents.labels import keep_labels
@@ -45,6 +46,7 @@ def load_on_torch(home: Path, registry: Registry | None = None) -> Model:
     return _load(home, partial(_torch_network, "cpu"), (), 0, (), registry)
 
 
+@collector.paused()
 def _load(
     home: Path,
     network: Callable[[Assembly, Spec, Path], Runner],

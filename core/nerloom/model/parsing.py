@@ -2,12 +2,9 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-
-from filelock import FileLock
 
 from nerloom.contracts.parts import Parser
 from nerloom.documents.parse import Parse
@@ -52,6 +49,10 @@ def _parse(parser: Parser, sentences: Sequence[Sequence[str]]) -> Sequence[Parse
 
 
 def _cached(parser: Parser, sentences: Sequence[Sequence[str]]) -> list[Parse]:
+    import sqlite3  # here, as tagging caches nothing and should start quickly
+
+    from filelock import FileLock
+
     identity = [type(parser).__module__, type(parser).__name__, parser.cache_key]
     keys = [hashlib.sha256(json.dumps([identity, list(w)]).encode()).digest() for w in sentences]
     path = cache_folder() / "parses.sqlite"

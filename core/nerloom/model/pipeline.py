@@ -1,12 +1,11 @@
 """A model's steps in a row, and the batching that passes any number of documents through them."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeVar
 
+from nerloom import collector
 from nerloom.documents.document import Document
 from nerloom.model.runner import Runner
 from nerloom.model.steps import Linking, Parsing, Recognising, Segmenting, Step
@@ -32,8 +31,8 @@ class Pipeline:
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
         """While the network has one chunk, another thread segments and parses the next."""
         place = self._network_place()
-        begin = partial(_uncollected, Pipeline(self.steps[:place]))
-        finish = partial(_uncollected, Pipeline(self.steps[place:]))
+        begin = collector.paused()(Pipeline(self.steps[:place]))
+        finish = collector.paused()(Pipeline(self.steps[place:]))
         chunks = _chunks(documents)
         ready = begin(next(chunks))
         with ThreadPoolExecutor(1) as helper:
@@ -83,17 +82,6 @@ class Pipeline:
 
 def _unlinked(documents: Sequence[Document]) -> list[Document]:
     return [replace(d, entities=[e.linked_to([]) for e in d.entities]) for d in documents]
-
-
-def _uncollected(step: Step, chunk: Sequence[Document]) -> list[Document]:
-    """Python looks for cycles after the chunk. Looking all through it costs small models 8%."""
-    if not gc.isenabled():
-        return step(chunk)
-    gc.disable()
-    try:
-        return step(chunk)
-    finally:
-        gc.enable()
 
 
 def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -82,6 +83,8 @@ def shares(jobs: int, gpus: Sequence[str]) -> list[dict[str, str]]:
 
 
 def _gpus() -> list[str]:
+    if not find_spec("torch"):  # the small install
+        return []
     import torch
 
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
