@@ -1,11 +1,15 @@
 import os
 import signal
 import subprocess
+import threading
+import time
 
 import pytest
 
 import nerloom
 from helpers import NERLOOM, ROOT, found, read, wait_until
+from nerloom.deployment import bulk
+from nerloom.model.steps import Segmenting
 
 SAMPLE = read(ROOT / "core/nerloom/data/sample/train.jsonl")
 NAMES = [f"{folder}/{number}.jsonl" for folder in "ab" for number in range(4)]
@@ -68,6 +72,28 @@ def test_a_cluster_gives_the_same_files(cli, exported, expected, tmp_path):
         address = cluster.scheduler_address
         assert cli("tag", exported, "in", "-o", "out", "--scheduler", address).status == 0
     assert written(tmp_path / "out") == expected
+
+
+def test_a_workers_threads_load_the_model_once_and_take_turns(cli, exported, expected, monkeypatch):
+    from distributed import LocalCluster
+
+    loads, busy, load, segment = [], threading.Lock(), bulk.load, Segmenting.__call__
+
+    def alone(step, documents):
+        assert busy.acquire(blocking=False)
+        time.sleep(0.05)
+        busy.release()
+        return segment(step, documents)
+
+    monkeypatch.setattr(bulk, "_models", {})
+    monkeypatch.setattr(bulk, "load", lambda *a, **k: loads.append(a) or load(*a, **k))
+    monkeypatch.setattr(Segmenting, "__call__", alone)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(n_workers=1, threads_per_worker=4, processes=False, **loopback) as cluster:
+        status = cli("tag", exported, "in", "-o", "out", "--scheduler", cluster.scheduler_address)[
+            0
+        ]
+    assert (status, len(loads)) == (0, 1)
 
 
 @pytest.mark.parametrize(
