@@ -18,9 +18,11 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
-# For example: make bench ARGS="--device cuda -k bert"
+# Other flags leave the committed results alone: make bench ARGS="--device cuda -k bert"
+ARGS ?= --results=benchmarks/results/speed.json
 bench: install
-	OMP_NUM_THREADS=$${OMP_NUM_THREADS:-1} $(BIN)/pytest benchmarks/speed --benchmark-quiet $(ARGS)
+	OMP_NUM_THREADS=$${OMP_NUM_THREADS:-1} ORT_DISABLE_TELEMETRY=1 \
+		$(BIN)/pytest benchmarks/speed --benchmark-quiet $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -1,24 +1,30 @@
-"""Times each contender on text that it has not seen, and prints the ratios at the end."""
+"""Times each contender on text that it has not seen, and keeps every figure with its rounds."""
 
+import json
 import os
 import time
-from collections import defaultdict
+from importlib.metadata import version
+from pathlib import Path
+from statistics import median
 
+import cpuinfo
 import pytest
 import torch
 
 import nerloom
 from nerloom.data.corpora import Corpus
 from nerloom.model import onednn
+from speed_tables import tables
 
-RATES = defaultdict(dict)
-"""By group and contender. The best one whose name starts with PEER is the group's yardstick."""
-PEER = "peer"
+FIGURES = []
+LIBRARIES = ("numpy", "onnxruntime", "spacy", "torch", "transformers")
+EXTENSIONS = ("avx2", "avx512f", "avx512_vnni", "avx_vnni")
 
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu")
     parser.addoption("--bert", default="google-bert/bert-base-cased", help="A BERT-base model.")
+    parser.addoption("--results", type=Path, help="A JSON file for the raw results.")
 
 
 @pytest.fixture(scope="session")
@@ -58,8 +64,14 @@ def sentences():
 
 
 @pytest.fixture
-def record():
-    return lambda group, name, rate: RATES[group].update({name: rate})
+def record(request):
+    """A group is a table. Its best figure whose name starts with `peer` is its yardstick."""
+
+    def keep(group, name, value, **raw):
+        file = request.path.stem.removeprefix("test_")
+        FIGURES.append({"file": file, "group": group, "name": name, "value": value, **raw})
+
+    return keep
 
 
 @pytest.fixture
@@ -77,8 +89,10 @@ def race(benchmark, record, device):
         benchmark.group = group
         benchmark.pedantic(finished, setup=lambda: ((next(rest),), {}), rounds=len(inputs) - 1)
         seconds = benchmark.stats.stats.data
-        rates = sorted(size(item) / took for item, took in zip(inputs[1:], seconds, strict=True))
-        record(group, name, rate := rates[len(rates) // 2])
+        sizes = list(map(size, inputs[1:]))
+        rate = median(done / took for done, took in zip(sizes, seconds, strict=True))
+        rounds = [[done, round(took, 6)] for done, took in zip(sizes, seconds, strict=True)]
+        record(group, name, rate, work_and_seconds=rounds)
         return rate
 
     return run
@@ -97,11 +111,17 @@ def flops(device):
     return 2 * size**3 / fastest
 
 
-def pytest_terminal_summary(terminalreporter):
-    terminalreporter.section(f"ratios, OMP_NUM_THREADS={os.environ.get('OMP_NUM_THREADS')}")
-    for group, rates in RATES.items():
-        terminalreporter.line(group)
-        peer = max((rate for name, rate in rates.items() if name.startswith(PEER)), default=None)
-        for name, rate in rates.items():
-            ratio = f"{rate / peer:8.2f}x" if peer else ""
-            terminalreporter.line(f"  {name:52}{rate:14,.2f}{ratio}")
+def pytest_terminal_summary(terminalreporter, config):
+    terminalreporter.section("figures")
+    terminalreporter.line(tables(FIGURES))
+    if path := config.getoption("results"):
+        processor = cpuinfo.get_cpu_info()
+        machine = {
+            "processor": processor["brand_raw"],
+            "extensions": [name for name in EXTENSIONS if name in processor["flags"]],
+            "device": config.getoption("device"),
+            "threads": torch.get_num_threads(),
+            "libraries": {name: version(name) for name in LIBRARIES},
+        }
+        lines = ",\n".join(map(json.dumps, FIGURES))
+        path.write_text(f'{{"machine": {json.dumps(machine)},\n"figures": [\n{lines}\n]}}\n')

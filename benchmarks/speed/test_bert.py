@@ -27,21 +27,22 @@ def scale(device):
 @pytest.fixture(params=["sentences", "abstracts"])
 def course(request, abstracts, sentences, scale):
     """A group's name, and its rounds. The first is short, as it only warms up."""
-    texts, size = [document.text for document in sentences], 120 * scale
+    texts, size = [document.text for document in sentences], 40 * scale
     if request.param == "abstracts":
-        texts, size = abstracts, 12 * scale
-    group = f"Raw {request.param} to entities, BERT-base: words a second"
-    return group, [texts[-2:], texts[:size]]
+        texts, size = abstracts, 4 * scale
+    # Sorted, so that the pipeline's batches have little padding. nerloom sorts for itself.
+    rounds = [sorted(texts[n * size :][:size], key=len) for n in range(3)]
+    return f"Raw {request.param}, BERT-base: words a second", [texts[-size // 4 :], *rounds]
 
 
 @pytest.fixture(scope="module")
 def folders(bert, sentences, tmp_path_factory):
     """They learn two sentences by heart, since int8 would not agree with a model that guesses."""
     out, lesson = tmp_path_factory.mktemp("bert"), sentences[:2]
-    for name, parts in {"fp32": {}, "with syntax and GAT": SYNTAX}.items():
+    for name, parts, steps in [("fp32", {}, 20), ("with syntax and GAT", SYNTAX, 2)]:
         spec = {"encoder": {"name": "transformer", "model": bert}, "loggers": [], **parts}
         overrides = {"training": {"epochs": 1, "batch_size": 2, "learning_rate": 1e-4}}
-        nerloom.train(spec, train=lesson * 20, out=out / name, overrides=overrides)
+        nerloom.train(spec, train=lesson * steps, out=out / name, overrides=overrides)
     nerloom.export(out / "fp32", out / "int8", int8=True, check=lesson)
     return out
 
@@ -55,9 +56,11 @@ def classifier(bert):
     return network, transformers.AutoTokenizer.from_pretrained(bert)
 
 
-@pytest.mark.parametrize("batch_size", [1, 4, 16])
+@pytest.mark.parametrize("batch_size", [1, 4, 10])
 def test_pipeline(race, batch_size, course, bert, device):
     (group, rounds), (network, tokenizer) = course, classifier(bert)
+    if batch_size > len(rounds[-1]):
+        batch_size = 2  # a round has only four abstracts
     settings = {"batch_size": batch_size, "aggregation_strategy": "first", "stride": 128}
     pipeline = transformers.pipeline(
         "token-classification", network, tokenizer=tokenizer, device=device, **settings
@@ -69,7 +72,7 @@ def test_pipeline(race, batch_size, course, bert, device):
 def test_tagging(race, record, name, course, folders, device, flops):
     group, rounds = course
     model = nerloom.load(folders / name, device="auto" if name == "int8" else device)
-    rate = race(group, name, model.tag, rounds, n_words)
+    race(group, name, model.tag, rounds, n_words)
     if name == "fp32":
         documents = [nerloom.Document("", text) for text in rounds[-1]]
         rows = (row for d in model._pipeline.prepared(documents) for row in sentences_of(d))
@@ -77,39 +80,41 @@ def test_tagging(race, record, name, course, folders, device, flops):
         layers = model._pipeline.network.encoder.network.encoder
         needed = 2 * pieces * sum(weight.numel() for weight in layers.parameters())
         limit = flops / needed * n_words(rounds[-1])
-        record(group, f"the matrix-product limit; fp32 reaches {rate / limit:.0%}", limit)
+        record(group, "the machine's limit for fp32 matrix products", limit)
 
 
 @pytest.fixture
-def lesson(sentences, scale):
-    return sentences[: 128 * scale]
+def lessons(sentences, scale):
+    """One step to warm up with, and ten that count."""
+    return sentences[-16:], sentences[: 160 * scale]
 
 
-def test_trainer(record, lesson, bert, device, tmp_path):
+def test_trainer(record, lessons, bert, device, tmp_path):
     network, tokenizer = classifier(bert)
-    rows = [words(document)[0] for document in lesson]
-    examples = [dict(tokenizer(words, is_split_into_words=True)) for words in rows]
     arguments = transformers.TrainingArguments(
         tmp_path,
         per_device_train_batch_size=16,
         num_train_epochs=1,
-        train_sampling_strategy="group_by_length",
+        train_sampling_strategy="sequential",
         save_strategy="no",
+        report_to=[],
         use_cpu=device == "cpu",
         bf16=device == "cuda",
     )
-    trainer = transformers.Trainer(
-        network,
-        arguments,
-        transformers.DataCollatorForTokenClassification(tokenizer),
-        [example | {"labels": [0] * len(example["input_ids"])} for example in examples],
-    )
-    seconds = trainer.train().metrics["train_runtime"]
-    record(TRAINING, "peer: Trainer, grouped by length", n_words(d.text for d in lesson) / seconds)
+    collator = transformers.DataCollatorForTokenClassification(tokenizer)
+    for lesson in lessons:
+        examples = [dict(tokenizer(words(d)[0], is_split_into_words=True)) for d in lesson]
+        # Less padding than `group_by_length` leaves on any amount of data.
+        examples.sort(key=lambda example: len(example["input_ids"]))
+        labelled = [example | {"labels": [0] * len(example["input_ids"])} for example in examples]
+        outcome = transformers.Trainer(network, arguments, collator, labelled).train()
+    rate = n_words(d.text for d in lesson) / outcome.metrics["train_runtime"]
+    record(TRAINING, "peer: transformers' `Trainer`, sorted by length", rate)
 
 
-def test_training(record, lesson, bert, device, tmp_path):
+def test_training(record, lessons, bert, device, tmp_path):
     spec = {"encoder": {"name": "transformer", "model": bert}, "loggers": []}
-    overrides = {"training.epochs": 1, "training.batch_size": 16}
-    model = nerloom.train(spec, train=lesson, out=tmp_path, overrides=overrides, device=device)
+    settings = {"overrides": {"training.epochs": 1, "training.batch_size": 16}, "device": device}
+    for lesson in lessons:
+        model = nerloom.train(spec, train=lesson, out=tmp_path / str(len(lesson)), **settings)
     record(TRAINING, "nerloom", n_words(d.text for d in lesson) / model.training["seconds"])

@@ -21,7 +21,7 @@ def batches(n_tags, device):
             torch.randint(n_tags, (32, 40), device=device),
             torch.ones(32, 40, dtype=torch.bool, device=device),
         )
-        for _ in range(600)
+        for _ in range(200)
     ]
 
 

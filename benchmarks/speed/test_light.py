@@ -1,13 +1,15 @@
-"""`biomedical` against spaCy's `ner`, from raw abstracts to entities."""
+"""The bundled models against spaCy's `ner`, from raw abstracts to entities."""
 
 import pytest
 import spacy
+from thinc.api import use_ops
 
 import nerloom
 from nerloom.data.corpora import Corpus
+from nerloom.model.folder import BUNDLED
 from spacy_ner import fit
 
-GROUP = "Raw abstracts to entities, small models: words a second"
+GROUP = "Raw abstracts: words a second"
 
 
 def n_words(texts):
@@ -16,35 +18,41 @@ def n_words(texts):
 
 @pytest.fixture
 def rounds(abstracts):
-    return [abstracts[n::4] for n in range(4)]
+    """One to warm up on, and five that count."""
+    return [abstracts[n::6] for n in range(6)]
 
 
 @pytest.fixture(scope="module")
 def spacy_folder(tmp_path_factory):
-    """Trained only briefly, since its speed does not depend on its weights."""
+    """Trained only briefly, since its speed hardly depends on its weights."""
     folder = tmp_path_factory.mktemp("spacy")
-    fit(Corpus.find("ncbi-disease"), folder, {"training.max_steps": 200})
+    with use_ops("numpy", use_blis=False):
+        fit(Corpus.find("ncbi-disease"), folder, {"training.max_steps": 200})
     return folder / "model-last"
 
 
 @pytest.mark.parametrize("batch_size", [8, 32, 128])
-def test_spacy(race, batch_size, rounds, spacy_folder, device):
-    if device == "cuda":
-        spacy.require_gpu()
-    nlp = spacy.load(spacy_folder)
+@pytest.mark.parametrize("library", ["BLIS", "NumPy"])
+def test_spacy(race, library, batch_size, rounds, spacy_folder, device):
+    """Which of the two multiplies matrices faster depends on the processor."""
+    backend = use_ops("numpy", use_blis=library == "BLIS") if device == "cpu" else use_ops("cupy")
+    with backend:
+        nlp = spacy.load(spacy_folder)
 
-    def work(texts):
-        return [doc.ents for doc in nlp.pipe(texts, batch_size=batch_size)]
+        def work(texts):
+            return [doc.ents for doc in nlp.pipe(texts, batch_size=batch_size)]
 
-    race(GROUP, f"peer: spaCy, batches of {batch_size}", work, rounds, n_words)
-
-
-def test_biomedical(race, rounds, device):
-    race(GROUP, "biomedical", nerloom.load("biomedical", device=device).tag, rounds, n_words)
+        name = f"peer: spaCy on {library if device == 'cpu' else 'CuPy'}, batches of {batch_size}"
+        race(GROUP, name, work, rounds, n_words)
 
 
-@pytest.mark.parametrize("int8", [False, True])
-def test_exported(race, int8, rounds, tmp_path):
-    nerloom.export("biomedical", tmp_path / "export", int8=int8)
+@pytest.mark.parametrize("name", sorted(path.name for path in BUNDLED.iterdir()))
+def test_bundled(race, name, rounds, device):
+    model = nerloom.load(name, device=device)
+    race(GROUP, f"`{name}`" + ", with ids" * bool(model.spec["linker"]), model.tag, rounds, n_words)
+
+
+def test_int8(race, rounds, tmp_path):
+    nerloom.export("biomedical", tmp_path / "export", int8=True)
     model = nerloom.load(tmp_path / "export")
-    race(GROUP, "biomedical, exported" + ", int8" * int8, model.tag, rounds, n_words)
+    race(GROUP, "`biomedical`, exported with `--int8`", model.tag, rounds, n_words)
