@@ -1,15 +1,19 @@
 """One thread runs the model. The requests that arrive while it works are its next batch."""
 
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from queue import Queue
+from queue import Empty, Queue
 from threading import Thread
 from typing import NamedTuple
 
 from nerloom.errors import NerloomError, log
 from nerloom.model.pipeline import CHUNK_CHARACTERS
 from nerloom.serving.messages import TagRequest
+
+# The longest pause for a batch's clients to join the next: a share of its time, and in seconds.
+PAUSE_SHARE, PAUSE_SECONDS = 0.25, 0.03
 
 
 class _Job(NamedTuple):
@@ -18,7 +22,7 @@ class _Job(NamedTuple):
 
 
 class Batcher:
-    """Nothing waits for company: a lone request starts at once."""
+    """A request that finds the model idle starts at once."""
 
     def __init__(self, tag: Callable[[Sequence[TagRequest]], list[bytes]], max_queue: int) -> None:
         self._tag = tag
@@ -32,31 +36,44 @@ class Batcher:
         return job.answer
 
     def _work(self) -> None:
+        clients, deadline = 0, 0.0
         while True:
-            self._answer(self._next_batch())
+            batch = self._next_batch(clients, deadline)
+            began = time.monotonic()
+            answers = self._answers([job.request for job in batch])
+            ended = time.monotonic()
+            # Busy clients ask again as soon as they are answered. Without a pause they would
+            # split into groups that take turns, and small batches are slow.
+            clients = len(batch) + self._waiting.qsize()
+            deadline = ended + min(PAUSE_SHARE * (ended - began), PAUSE_SECONDS)
+            for job, answer in zip(batch, answers, strict=True):
+                if isinstance(answer, bytes):
+                    job.answer.set_result(answer)
+                else:
+                    job.answer.set_exception(answer)
 
-    def _next_batch(self) -> list[_Job]:
+    def _next_batch(self, clients: int, deadline: float) -> list[_Job]:
+        """Those that wait, and up to the deadline others, until each client has asked."""
         batch: list[_Job] = []
         size = 0
-        while not batch or (size < CHUNK_CHARACTERS and not self._waiting.empty()):
-            job = self._waiting.get()
+        while size < CHUNK_CHARACTERS:
+            pause = max(deadline - time.monotonic(), 0) if len(batch) < clients else 0
+            try:
+                job = self._waiting.get(timeout=pause if batch else None)
+            except Empty:
+                break
             if job.answer.set_running_or_notify_cancel():
                 batch.append(job)
                 size += sum(map(len, job.request.texts))
         return batch
 
-    def _answer(self, batch: Sequence[_Job]) -> None:
+    def _answers(self, requests: Sequence[TagRequest]) -> Sequence[bytes | NerloomError]:
         try:
-            bodies = self._tag([job.request for job in batch])
+            return self._tag(requests)
         except BaseException as error:  # a panic in a library written in Rust is no Exception
-            if len(batch) == 1:
-                batch[0].answer.set_exception(_reported(error))
-            else:
-                for job in batch:
-                    self._answer([job])
-        else:
-            for job, body in zip(batch, bodies, strict=True):
-                job.answer.set_result(body)
+            if len(requests) == 1:
+                return [_reported(error)]
+        return [self._answers([request])[0] for request in requests]
 
 
 def _reported(error: BaseException) -> NerloomError:

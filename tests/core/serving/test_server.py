@@ -14,7 +14,7 @@ import nerloom
 from helpers import run, wait_until
 from nerloom.api import Concept, Entity
 from nerloom.model.steps import Linking
-from nerloom.serving import guard
+from nerloom.serving import batching, guard
 from nerloom.serving.batching import Batcher
 from nerloom.serving.messages import TagRequest
 from served import answer_of, in_process, in_thread, stand_in
@@ -200,6 +200,28 @@ def test_a_batch_is_bounded_and_a_cancelled_request_is_skipped():
     go.set()
     answers[-1].result(60)
     assert sizes == [1, 2, 2, 1]
+
+
+def test_clients_that_ask_again_join_those_that_waited(monkeypatch):
+    monkeypatch.setattr(batching, "PAUSE_SHARE", 1e9)
+    monkeypatch.setattr(batching, "PAUSE_SECONDS", 60)
+    sizes, go = [], threading.Event()
+
+    def tag(requests):
+        sizes.append(len(requests))
+        assert go.wait(60)
+        return [b""] * len(requests)
+
+    batcher, request = Batcher(tag, 10), TagRequest(texts=["a"])
+    first = batcher.submit(request)
+    wait_until(lambda: sizes)
+    second = batcher.submit(request)
+    go.set()
+    first.result(60)
+    with pytest.raises(TimeoutError):
+        second.result(0.1)
+    batcher.submit(request).result(30)
+    assert sizes == [1, 2]
 
 
 def test_the_command_needs_its_token_logs_no_text_and_finishes_its_requests_on_sigterm():
