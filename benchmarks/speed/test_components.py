@@ -31,7 +31,7 @@ def parsed(words):
 
 
 def test_segmenter(race, abstracts):
-    segmenter = spec_with().segmenter.build()
+    segmenter = spec_with().of_kind("segmenter")[0].build()
     race(GROUP, "rules", segmenter.segment, abstracts[:300], lambda text: len(text.split()))
 
 
@@ -43,7 +43,7 @@ def test_parser(race, words):
 @pytest.mark.parametrize("name", ["abbreviations", "repeats"])
 def test_refiner(race, name, abstracts, device):
     model = nerloom.load("biomedical", device=device, overrides={"refiners": []})
-    refiner = spec_with(refiners=[name]).refiners[0].build()
+    refiner = spec_with(refiners=[name]).of_kind("refiner")[0].build()
     race(GROUP, name, refiner.refine, model.tag(abstracts[:300]), lambda d: len(d.text.split()))
 
 
