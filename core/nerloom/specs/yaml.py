@@ -3,6 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
 from nerloom.errors import NerloomError
 
 Key = tuple[str | int, ...]
@@ -30,11 +34,6 @@ def read(path: Path, name: str) -> tuple[dict[str, Any], dict[Key, str]]:
 
 def parse(text: str, name: str) -> tuple[Any, dict[Key, str]]:
     """The values in a YAML text, and for each path its place, as `name:line`."""
-    # Imported here, as a saved model has no YAML and should load quickly.
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-    from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
-
     places: dict[Key, str] = {}
     budget = MAX_VALUES
 
