@@ -23,6 +23,8 @@ class Setup:
     """What the component's `fit` returned."""
     folder: Path | None = None
     """Where `save` wrote, when a saved model is loaded; None for a new model."""
+    device: str = "auto"
+    """For a part that runs a model of its own: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`."""
 
 
 class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)

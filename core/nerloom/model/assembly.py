@@ -31,6 +31,7 @@ class Assembly:
     saved: Mapping[str, Any] = field(default_factory=dict)
     """The fitted values of the slots to take from `folder`."""
     folder: Path | None = None
+    device: str = "auto"
     fitted: dict[str, Any] = field(default_factory=dict)
     parts: dict[str, Part] = field(default_factory=dict)
 
@@ -42,7 +43,9 @@ class Assembly:
             learned = choice.entry.load().fit(choice.options, sentences)
             fitted, folder = json.loads(json.dumps(learned)), None
         self.fitted[choice.slot] = fitted
-        setup = Setup(width=width, labels=self.labels, fitted=fitted, folder=folder)
+        setup = Setup(
+            width=width, labels=self.labels, fitted=fitted, folder=folder, device=self.device
+        )
         self.parts[choice.slot] = part = choice.build(setup)
         return part
 

@@ -38,18 +38,19 @@ def load(
     Given `only`, it keeps just those labels. `overrides` may change any component that does
     not train.
     """
-    return _load(folder.find(path), partial(_network, device), overrides, min_score, only, registry)
+    return _load(folder.find(path), _network, device, overrides, min_score, only, registry)
 
 
 def load_on_torch(home: Path, registry: Registry | None = None) -> Model:
     """A trained model on the CPU, passing over any graph beside its weights."""
-    return _load(home, partial(_torch_network, "cpu"), (), 0, (), registry)
+    return _load(home, _torch_network, "cpu", (), 0, (), registry)
 
 
 @collector.paused()
 def _load(
     home: Path,
-    network: Callable[[Assembly, Spec, Path], Runner],
+    network: Callable[[str, Assembly, Spec, Path], Runner],
+    device: str,
     overrides: Overrides,
     min_score: float,
     only: Collection[str],
@@ -59,9 +60,9 @@ def _load(
     check_limits(min_score, only, manifest["labels"])
     spec, same_parts = folder.respecify(home, manifest, overrides, registry or Registry())
     saved = {slot: stored.get(slot) for slot in same_parts}
-    assembly = Assembly(manifest["labels"], saved, home / folder.COMPONENTS)
+    assembly = Assembly(manifest["labels"], saved, home / folder.COMPONENTS, device)
     pipeline = assemble(
-        spec, assembly, lambda sentences: network(assembly, spec, home), min_score=min_score
+        spec, assembly, lambda sentences: network(device, assembly, spec, home), min_score=min_score
     )
     if line := manifest["training"].get("calibration"):
         pipeline = pipeline.calibrated(Calibration(**line))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
 from nerloom.documents.sentence import Sentence
-from nerloom.model import onednn
+from nerloom.model import onednn, recurrent
 from nerloom.model.assembly import Assembly
 from nerloom.model.devices import is_out_of_memory
 from nerloom.model.runner import Batch, Example, Runner
@@ -32,13 +32,16 @@ class Network(nn.Module, Runner):
         """The half precision to tag in, if any."""
         # Tells the device, even when no stage has weights.
         self.anchor = nn.Buffer(torch.empty(0), persistent=False)
+        recurrent.keep_out_of_fp16(self)
 
     @classmethod
     def of(cls, spec: Spec, assembly: Assembly, sentences: Sequence[Sentence] = ()) -> "Network":
+        """A spec's stages, fitted on these sentences unless the assembly has them saved."""
         encoder, *mixers, decoder = assembly.stages(spec, sentences)
         return cls(encoder, mixers, decoder, spec.pooling)
 
     def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
+        """Some examples as tensors on the network's device."""
         return self._tensors(self.arrays(examples))
 
     def outputs(self, batch: Batch[Tensor]) -> Iterator[Any]:
@@ -49,6 +52,7 @@ class Network(nn.Module, Runner):
         yield self.decoder(self.pool(states, batch), batch.word_mask, batch.inputs[-1])
 
     def scores(self, batch: Batch[Tensor]) -> Any:
+        """What the decoder gives."""
         *_, scores = self.outputs(batch)
         return scores
 
@@ -78,6 +82,7 @@ class Network(nn.Module, Runner):
 
     @staticmethod
     def as_arrays(scores: Any) -> Any:
+        """A decoder's scores as its `decode` takes them."""
         return _array(scores) if isinstance(scores, Tensor) else tuple(map(_array, scores))
 
     def _tensors(self, batch: Batch[NDArray[Any]]) -> Batch[Tensor]:

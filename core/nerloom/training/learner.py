@@ -2,26 +2,31 @@
 
 import math
 import random
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from nerloom.errors import NerloomError, log
-from nerloom.model.devices import choose_device, precision_on
+from nerloom.model.devices import choose_device, is_out_of_memory, precision_on
 from nerloom.model.network import Network
 from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
 from nerloom.training.adversary import Adversary
 from nerloom.training.averaging import Average
 
+# The other processes wait while the first downloads and parses, and NCCL allows only ten minutes.
+LONGEST_WAIT = timedelta(days=1)
+
 
 def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
+    """Accelerate, set up for this run alone."""
     where = choose_device(device)
     kind, precision = where.type, precision_on(where, options.precision)
     if precision == "fp16" and kind == "cpu":
@@ -31,7 +36,10 @@ def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
     return Accelerator(
         cpu=kind == "cpu",
         mixed_precision=precision if precision in ("bf16", "fp16") else "no",
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        kwargs_handlers=[
+            DistributedDataParallelKwargs(find_unused_parameters=True),
+            InitProcessGroupKwargs(timeout=LONGEST_WAIT),
+        ],
     )
 
 
@@ -57,8 +65,10 @@ class Learner:
             for stage in network.stages[:-1]:
                 stage.compile(dynamic=True)
         optimizer = torch.optim.AdamW(_parameter_groups(network, options), fused=True)
-        self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
-        self.average = Average(network.parameters(), options.average) if options.average else None
+        with room_for_weights():
+            self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
+            decay = options.average
+            self.average = Average(network.parameters(), decay) if decay else None
         self.most_pieces = math.inf
         """What fits in memory at once, as far as is known."""
 
@@ -73,10 +83,12 @@ class Learner:
         total = None
         while total is None:
             total = self._gradients(batches)
-        norm = accelerator.clip_grad_norm_(self.network.parameters(), self.options.clip or math.inf)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor
-        self.optimizer.step()
+        with room_for_weights():  # Adam makes its two moments in its first step
+            most = self.options.clip or math.inf
+            norm = accelerator.clip_grad_norm_(self.network.parameters(), most)
+            self.optimizer.step()
         if self.average:
             self.average.update(number)
         words = sum(len(self.examples[index].first_pieces) for batch in batches for index in batch)
@@ -101,7 +113,9 @@ class Learner:
             examples = [self.examples[index] for index in share or part[:1]]
             try:
                 total += self._learn(examples, bool(share), last=part is parts[-1])
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 self._shrink(part)
                 return None
         return total
@@ -142,9 +156,11 @@ class Learner:
         log.warning(f"out of memory: batches now pass in parts of {self.most_pieces:,} pieces.")
 
     def state(self) -> dict[str, Any]:
+        """All that a checkpoint needs of it."""
         return {name: holder.state_dict() for name, holder in self._stateful().items()}
 
     def restore(self, state: dict[str, Any]) -> None:
+        """Go on from what `state` gave."""
         for name, holder in self._stateful().items():
             if name in state:
                 holder.load_state_dict(state[name])
@@ -153,6 +169,20 @@ class Learner:
         optional = {"scaler": self.accelerator.scaler, "average": self.average}
         present = {name: holder for name, holder in optional.items() if holder}
         return {"network": self.network, "optimizer": self.optimizer, **present}
+
+
+@contextmanager
+def room_for_weights() -> Iterator[None]:
+    """Around work whose memory follows from the model's size, so that no smaller batch helps."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise NerloomError(
+            "the device ran out of memory for the weights and the optimiser's state. Train fewer "
+            "weights, as a transformer does with `lora: 8`, or choose a smaller model."
+        ) from None
 
 
 def _seed(seed: int, device: torch.device) -> None:
@@ -174,8 +204,6 @@ def _parameter_groups(network: Network, options: TrainingOptions) -> list[dict[s
         for depth, layer in enumerate(reversed(stage.pretrained_layers()))
         for weight in layer
     }
-    if options.layer_decay < 1 and not depths:
-        raise NerloomError("training.layer_decay: this encoder has no pretrained layers.")
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for weight in network.parameters():
         if weight.requires_grad:

@@ -19,6 +19,7 @@ from nerloom.model.weights import load_weights
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
 from nerloom.training.epochs import Epochs
+from nerloom.training.learner import room_for_weights
 from nerloom.training.origin import Origin, with_own_mentions
 from nerloom.training.sentences import ready_split_sentences, training_sentences
 from nerloom.training.swapping import swapped_copies
@@ -37,6 +38,7 @@ class Preparation:
         # A missing extra or pretrained model must show before the parser's long work.
         for choice in self.spec.pipeline():
             if choice.slot not in self.assembly.saved:
+                choice.check_paths()
                 choice.entry.load().check(choice.options)
         set_seed(self.spec.training.seed)
         pipeline = assemble(self.spec, self.assembly, self._network, self._sentences_after)
@@ -64,7 +66,8 @@ class Preparation:
         self.network.precision = tagging_precision(self.device, self.spec.training.precision)
         if self.origin:
             load_weights(self.network, self.origin.path, decoder="decoder" in self.assembly.saved)
-        return self.network.to(self.device)
+        with room_for_weights():
+            return self.network.to(self.device)
 
     def _epochs(self, pipeline: Pipeline) -> Epochs:
         options, network = self.spec.training, self.network

@@ -40,6 +40,7 @@ class Trainer:
         self.accelerator = start_accelerator(device, spec.training)
         self.assembly = origin.assembly(spec, data) if origin else Assembly(data.labels)
         self.options = origin.training(spec, self.assembly) if origin else spec.training.resolved()
+        self.assembly.device = str(self.accelerator.device)
         self.init = origin and folder.checksum(origin.path)
         self.hashes = data.hashes()
 

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import spacy
 from spacy import about
 from spacy.language import Language
 from spacy.tokens import Doc
+from thinc.api import get_current_ops, prefer_gpu, set_current_ops
 
 from nerloom.api import NerloomError, Offsets, Parse, Parser, Segmenter, Setup
 from nerloom_parsers import SpacyOptions, SpacySegmenterOptions
@@ -21,7 +23,9 @@ _BLOCK = re.compile(r"(?s).{1,50000}\Z|.{1,50000}\n|.{1,50000}[.。]\s|.{1,50000
 class SpacyParser(Parser):
     def __init__(self, options: SpacyOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        self.nlp = load_pipeline(options.model)
+        self.device = setup.device
+        with _on(self.device):
+            self.nlp = load_pipeline(options.model)
         if not any("token.dep" in self.nlp.get_pipe_meta(n).assigns for n in self.nlp.pipe_names):
             raise NerloomError(f"the spaCy pipeline {options.model!r} has no dependency parser.")
         meta = self.nlp.meta
@@ -38,14 +42,15 @@ class SpacyParser(Parser):
             )
             for words in sentences
         )
-        return [
-            Parse(
-                [token.pos_ or token.tag_ for token in doc],
-                [token.head.i for token in doc],
-                [token.dep_.lower() for token in doc],
-            )
-            for doc in self.nlp.pipe(docs, batch_size=64)
-        ]
+        with _on(self.device):
+            return [
+                Parse(
+                    [token.pos_ or token.tag_ for token in doc],
+                    [token.head.i for token in doc],
+                    [token.dep_.lower() for token in doc],
+                )
+                for doc in self.nlp.pipe(docs, batch_size=64)
+            ]
 
 
 class SpacySegmenter(Segmenter):
@@ -63,6 +68,19 @@ class SpacySegmenter(Segmenter):
                 starts = ((block.start() + t.idx, len(t)) for t in sentence if not t.is_space)
                 sentences.append([(start, start + length) for start, length in starts])
         return [words for words in sentences if words]
+
+
+@contextmanager
+def _on(device: str) -> Iterator[None]:
+    """spaCy takes a CUDA device if it has CuPy. The program's other pipelines stay as they were."""
+    kind, _, number = device.partition(":")
+    before = get_current_ops()
+    try:
+        if kind == "cuda":
+            prefer_gpu(int(number or 0))
+        yield
+    finally:
+        set_current_ops(before)
 
 
 def load_pipeline(model: str) -> Language:

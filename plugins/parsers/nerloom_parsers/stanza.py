@@ -18,7 +18,7 @@ LONGEST = 250
 class StanzaParser(Parser):
     def __init__(self, options: StanzaOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        self.nlp = _load(options)
+        self.nlp = _load(options, setup.device)
         digest = hashlib.sha256()
         for name in ("pos", "depparse"):
             digest.update(Path(self.nlp.processors[name].config["model_path"]).read_bytes())
@@ -47,8 +47,10 @@ def _join(offsets: Sequence[int], trees: Sequence[Any]) -> Parse:
     )
 
 
-def _load(options: StanzaOptions) -> Any:
+def _load(options: StanzaOptions, device: str) -> Any:
     settings: dict[str, Any] = {"download_method": "reuse_resources" if options.download else None}
+    if device == "cpu" or device.startswith("cuda"):
+        settings["device"] = device
     if options.folder:
         settings["dir"] = str(options.folder)
     if options.pos_model and options.depparse_model:
