@@ -96,8 +96,6 @@ def test_rates_fall_from_the_top_layer_to_the_embeddings(bert):
     inner = network.encoder.network
     parts = network.decoder, inner.encoder.layer[0], inner.embeddings
     assert [{rates[id(w)] for w in part.parameters()} for part in parts] == [{1}, {0.1}, {0.05}]
-    with pytest.raises(NerloomError, match="no pretrained layers"):
-        _parameter_groups(network_of(TINY_SPEC), options)
 
 
 def trained(out, average, *, stop_at=None, **settings):

@@ -1,6 +1,9 @@
 import pytest
 
 from helpers import REGISTRY, SAMPLES
+from nerloom.api import Choice
+from nerloom.contracts.kinds import KINDS
+from nerloom.deployment.export import unportable
 from nerloom.testing import check_component
 
 BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]
@@ -28,3 +31,14 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
         }[name]()
     sample = next(SAMPLES.glob(f"{name}.*"), None) if kind == "format" else None
     check_component(kind, name, options, sample=sample, registry=REGISTRY)
+
+
+def test_a_transformer_with_context_and_adapters_keeps_it_too(bert):
+    options = {"model": str(bert), "context": 4, "lora": 8}
+    check_component("encoder", "transformer", options, training={"epochs": 5}, registry=REGISTRY)
+
+
+def test_every_stage_but_pytorch_crf_is_held_to_the_export_check():
+    stages = [entry for entry in REGISTRY.entries() if KINDS[entry.component.kind].trains]
+    refused = [entry.component.name for entry in stages if unportable(Choice("", entry, None))]
+    assert refused == ["pytorch-crf"]

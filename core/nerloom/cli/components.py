@@ -19,6 +19,8 @@ def check(spec: o.SpecName, settings: o.Settings = None, as_json: o.AsJson = Fal
     from nerloom.specs.spec import load_spec
 
     resolved = load_spec(spec, nerloom.Registry(), settings or ())
+    for choice in resolved.pipeline():
+        choice.check_paths()
     if as_json:
         print_json(resolved.as_dict())
         return

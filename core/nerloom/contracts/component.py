@@ -29,6 +29,12 @@ class Options(BaseModel):
         defer_build=True,
     )
 
+    def check_paths(self) -> None:
+        """Raise `NerloomError` if a path will not do for training. `nerloom check` calls this.
+
+        A validator would not do, as it also runs when a model is loaded, far from those files.
+        """
+
     def named_files(self) -> list[Path]:
         """The files and folders that these options name. Work is redone when one changes.
 
@@ -49,6 +55,8 @@ class Component:
     options: type[Options] = Options
     _: KW_ONLY
     needs_parse: bool = False
+    has_pretrained_layers: bool = False
+    """Whether the stage gives `pretrained_layers`, which `training.layer_decay` needs."""
     portable: str | type | None = None
     """The stage's base class without torch, which lets it be exported. Given as `factory` is."""
     extra: str | None = None

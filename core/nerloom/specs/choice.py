@@ -10,6 +10,7 @@ from pydantic_core import CoreSchema, core_schema
 from nerloom.contracts.component import FILES_ONLY, Options
 from nerloom.contracts.kinds import KINDS
 from nerloom.contracts.parts import Setup
+from nerloom.errors import NerloomError
 from nerloom.registry import Entry
 
 
@@ -41,6 +42,14 @@ class Choice:
         if factory is None:
             from nerloom.contracts.portable import Portable as factory  # NumPy is slow to import
         return factory(self.options, setup or Setup())
+
+    def check_paths(self) -> None:
+        """Those of its options, and of every component within them."""
+        for choice in self.with_inner():
+            try:
+                choice.options.check_paths()
+            except NerloomError as error:
+                raise NerloomError(f"{choice.slot}: {error}") from None
 
     def with_inner(self) -> Iterator["Choice"]:
         """Itself, and every component within its options."""

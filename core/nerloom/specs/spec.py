@@ -95,6 +95,10 @@ def validate(draft: Draft, registry: Registry) -> Spec:
         draft.fault(("labels",), "must map each old label to a new one, or to null to drop it.")
     training = _options(draft, ("training",), TrainingOptions, values.get("training") or {})
 
+    if training and training.layer_decay < 1 and not draft.faults:
+        every = (inner for choice in choices if choice for inner in choice.with_inner())
+        if not any(choice.entry.component.has_pretrained_layers for choice in every):
+            draft.fault(("training", "layer_decay"), "this encoder has no pretrained layers.")
     if draft.faults or training is None:
         count = plural(len(draft.faults), "fault")
         raise NerloomError("\n  ".join([f"{count} in {draft.name}:", *draft.faults]))

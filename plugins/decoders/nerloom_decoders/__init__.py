@@ -57,7 +57,10 @@ class SpanOptions(Options):
 
 class DiscontinuousOptions(SpanOptions):
     """Finds what `span` does, and mentions with gaps, as `renal failure` in `renal or hepatic
-    failure`. A mention's width includes its gaps."""
+    failure`."""
+
+    max_width: int = Field(16, ge=3)
+    """In words, gaps included. Time and memory grow with it."""
 
 
 @hookimpl

@@ -1,11 +1,13 @@
 """Encoders, from words to states, and the way to and from Hugging Face token classifiers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from nerloom.api import Choice, Component, Converter, Options, hookimpl
+from nerloom.api import Choice, Component, Converter, NerloomError, Options, hookimpl
 from nerloom_encoders.classifiers.converter import TokenClassifiers
 
 NERLOOM_API = 1
@@ -43,6 +45,10 @@ class TransformerOptions(Options):
         if self.frozen and (self.lora or self.gradient_checkpointing):
             raise ValueError("`frozen` trains nothing: drop it, or `lora` and the checkpointing.")
         return self
+
+    def check_paths(self) -> None:
+        if self.revision and Path(self.model).is_dir():
+            raise NerloomError(f"{self.model} is a folder, and only the Hub has a `revision`.")
 
 
 class BiGRUOptions(Options):
@@ -88,6 +94,16 @@ class LexicalOptions(Options):
     width: PositiveInt | None = None
     """Project them to this width, which makes the next stage faster."""
 
+    def check_paths(self) -> None:
+        if self.vectors and names_vector_file(self.vectors) and not Path(self.vectors).is_file():
+            raise NerloomError(f"vectors: there is no file {self.vectors}.")
+
+
+def names_vector_file(vectors: str) -> bool:
+    """Whether that option means a file, and not a Hugging Face model."""
+    path = Path(vectors)
+    return path.is_file() or (path.suffix in (".txt", ".vec", ".bin", ".gz") and not path.is_dir())
+
 
 class StackOptions(Options):
     """Any encoders side by side, with their states joined."""
@@ -114,7 +130,8 @@ def nerloom_components() -> Iterator[Component]:
         factory, half = f"{folder}.network:{network}", f"{folder}.portable:{portable}"
         return Component("encoder", name, factory, options, portable=half)
 
-    yield encoder("transformer", "Transformer", "Windows", TransformerOptions)
+    transformer = encoder("transformer", "Transformer", "Windows", TransformerOptions)
+    yield replace(transformer, has_pretrained_layers=True)
     yield encoder("bigru", "BiGRU", "Vocabulary", BiGRUOptions)
     yield encoder("lexical", "Lexical", "Spellings", LexicalOptions)
     yield encoder("stack", "Stack", "Members", StackOptions)

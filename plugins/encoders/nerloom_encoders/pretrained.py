@@ -30,8 +30,6 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 def load_config(name: str, option: str = "model", revision: str | None = None) -> Any:
     """A model's config. `option` is the one to blame if it cannot be had."""
     with _loading(name, option, revision):
-        if revision and Path(name).is_dir():
-            raise OSError("only a model on the Hub has revisions, and this is a folder")
         values, _ = PreTrainedConfig.get_config_dict(name, revision=revision)
         if not values:
             raise OSError("it has no config.json")

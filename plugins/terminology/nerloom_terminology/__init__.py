@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from nerloom.api import Component, Options, hookimpl
+from nerloom.api import Component, NerloomError, Options, hookimpl
 
 NERLOOM_API = 1
 
@@ -27,6 +27,12 @@ class TerminologyOptions(Options):
     sources: dict[str, Files] = Field(default={})
     """Files for each label: OBO, MeSH's XML, HGNC's table, or a CSV or TSV of ids and names.
     `bundled` names the bundled terminology, which is also the default."""
+
+    def check_paths(self) -> None:
+        for label, paths in self.sources.items():
+            for path in paths:
+                if path != BUNDLED and not path.exists():
+                    raise NerloomError(f"{path}: the terminology for {label} cannot be found.")
 
     def named_files(self) -> list[Path]:
         return [p for paths in self.sources.values() for p in paths if p != BUNDLED and p.exists()]

@@ -10,6 +10,7 @@ from torchcrf import CRF as Reference
 
 from helpers import build, inputs_of
 from nerloom.api import Sentence, Span
+from nerloom.model.network import Network
 from nerloom_decoders.crf.lattice import EDGE, viterbi
 
 LENGTHS = [4, 1, 3]
@@ -106,3 +107,28 @@ def test_the_crf_sums_over_every_path_that_partial_labels_allow():
     )
     loss = crf.loss(crf.lattice(scores, mask), mask, inputs_of(crf, sentence))
     assert loss.item() == pytest.approx(-math.log(expected), rel=1e-4)
+
+
+@pytest.mark.parametrize("unannotated", [(), ("Y",)])
+@torch.no_grad()
+def test_the_two_crf_decoders_give_the_same_loss_and_spans(unannotated):
+    torch.manual_seed(0)
+    ours = build("decoder", "crf", {"constrained": False}, width=3, labels=["X", "Y"]).eval()
+    theirs = build("decoder", "pytorch-crf", width=3, labels=["X", "Y"]).eval()
+    theirs.linear = ours.linear
+    ours.transitions[:EDGE, :EDGE] = theirs.crf.transitions.normal_()
+    ours.transitions[EDGE, :EDGE] = theirs.crf.start_transitions
+    ours.transitions[:EDGE, EDGE] = theirs.crf.end_transitions
+    sentences = [
+        Sentence(["word"] * n, spans=[Span(0, 1, "X")], unannotated=unannotated) for n in LENGTHS
+    ]
+    states, mask = 3 * torch.randn(3, 4, 3), torch.arange(4) < torch.tensor(LENGTHS).unsqueeze(1)
+
+    def loss_and_spans(decoder):
+        inputs = inputs_of(decoder, *sentences)
+        scores = decoder(states, mask, inputs)
+        rows = decoder.decode(Network.as_arrays(scores), mask.numpy())
+        return decoder.loss(scores, mask, inputs).item(), [[s[:3] for s in row] for row in rows]
+
+    loss, spans = loss_and_spans(theirs)
+    assert any(spans) and loss_and_spans(ours) == (pytest.approx(loss, rel=1e-4), spans)

@@ -172,5 +172,3 @@ def test_a_revision_picks_that_commits_files(bert, tmp_path, monkeypatch):
     assert encoder_of("someone/model", revision="v1").width == 32
     with pytest.raises(NerloomError, match="cannot be loaded"):
         encoder_of("someone/model")
-    with pytest.raises(NerloomError, match="this is a folder"):
-        encoder_of(bert, revision="v1")

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerloom.api import NerloomError
-from nerloom_encoders import LexicalOptions
+from nerloom_encoders import LexicalOptions, names_vector_file
 from nerloom_encoders.lexical.vector_files import read_vectors
 from nerloom_encoders.tokenizer import WordSplitter
 
 TABLE, WORDS = "vectors.npy", "words.json"
-FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz")
 # Each column has a standard deviation of 1, so a byte reaches four of them either way.
 STEPS = 32
 
@@ -46,18 +45,16 @@ class StaticVectors:
 
     @staticmethod
     def check(source: str) -> None:
-        """Refuse a source that cannot be read, without reading all of it."""
-        if not _is_file(source):
+        """Refuse a model that cannot be had, without loading it."""
+        if not names_vector_file(source):
             from nerloom_encoders import pretrained
 
             pretrained.load_config(source, option="vectors")
-        elif not Path(source).is_file():
-            raise NerloomError(f"vectors: there is no file {source}.")
 
     @classmethod
     def new(cls, source: str, options: LexicalOptions) -> Self:
         """From a file, or from a Hugging Face model, which takes torch and transformers."""
-        if _is_file(source):
+        if names_vector_file(source):
             words, table = read_vectors(Path(source), options.vector_words)
             return cls(WordList(words), _principal_components(table, options.vector_width))
         from nerloom_encoders import pretrained
@@ -91,11 +88,6 @@ class StaticVectors:
     def save(self, folder: Path) -> None:
         self.splitter.save(folder)
         np.save(folder / TABLE, self.table)
-
-
-def _is_file(source: str) -> bool:
-    path = Path(source)
-    return path.is_file() or (path.suffix in FILE_SUFFIXES and not path.is_dir())
 
 
 def _loaded(path: Path, read: Callable[[Path], Any]) -> Any:
