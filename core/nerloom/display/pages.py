@@ -9,6 +9,7 @@ import jinja2
 
 from nerloom.documents.document import Document, highlight
 from nerloom.documents.entity import Entity
+from nerloom.documents.markup import concepts_text
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.mistakes import KINDS, WRONG_ID, Mistake, mistakes, wrong_ids
 from nerloom.scoring.scores import Trial
@@ -47,8 +48,7 @@ def _in_words(mistake: Mistake) -> tuple[str, str]:
     def described(entity: Entity) -> str:
         if mistake.kind != WRONG_ID:
             return f"{entity.text} ({entity.label})"
-        concepts = (f"{c.id} {c.name}" if c.name else c.id for c in entity.concepts)
-        return f"{entity.text} ({'; '.join(concepts) or 'no id'})"
+        return f"{entity.text} ({concepts_text(entity) or 'no id'})"
 
     return ", ".join(map(described, mistake.gold)), ", ".join(map(described, mistake.found))
 

@@ -6,7 +6,8 @@ import re
 from typing import TextIO
 
 from nerloom.documents.document import Document
-from nerloom.documents.markup import hue, slices
+from nerloom.documents.entity import Entity
+from nerloom.documents.markup import concepts_text, hue, slices
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -28,8 +29,13 @@ class VisibleStream(io.StringIO):
 def highlight(document: Document) -> str:
     pieces = []
     for part in slices(document.text, document.entities):
-        piece = visible(part.text + "".join(f" [{entity.label}]" for entity in part.ending))
+        piece = visible(part.text + "".join(map(_caption, part.ending)))
         if part.inside and not os.environ.get("NO_COLOR"):
             piece = f"\x1b[1;4;{31 + hue(part.inside[-1].label) // 60}m{piece}\x1b[0m"
         pieces.append(piece)
     return "".join(pieces)
+
+
+def _caption(entity: Entity) -> str:
+    concepts = concepts_text(entity)
+    return f" [{entity.label} {concepts}]" if concepts else f" [{entity.label}]"

@@ -13,6 +13,7 @@ NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
 # Inline styles work alike in a page and in a notebook.
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.9"
 _LABEL = "font-size:.68em;font-weight:600;margin:0 .1em 0 .4em;user-select:none"
+_CONCEPTS = "font-size:.68em;margin:0 .1em 0 .3em;user-select:none"
 
 
 class Slice(NamedTuple):
@@ -47,6 +48,11 @@ def hue(label: str) -> int:
     return zlib.crc32(label.encode(errors="replace")) % 360
 
 
+def concepts_text(entity: Entity) -> str:
+    """Its ids, each with its name if it has one; empty if it has none."""
+    return "; ".join(f"{c.id} {c.name}" if c.name else c.id for c in entity.concepts)
+
+
 def to_html(text: str, entities: Sequence[Entity]) -> str:
     marked = "".join(map(_marked, slices(text, entities)))
     return f'<div {NO_MATH} dir="auto" style="{_TEXT}">{marked}</div>'
@@ -66,5 +72,12 @@ def _marked(part: Slice) -> str:
     title = ", ".join(
         e.label if e.score is None else f"{e.label} {e.score:.2f}" for e in part.inside
     )
-    labels = "".join(f'<bdi style="{_LABEL}">{escape(e.label)}</bdi>' for e in part.ending)
+    labels = "".join(map(_caption, part.ending))
     return f'<mark style="{style}" title="{escape(title)}">{escape(part.text)}{labels}</mark>'
+
+
+def _caption(entity: Entity) -> str:
+    label = f'<bdi style="{_LABEL}">{escape(entity.label)}</bdi>'
+    if concepts := concepts_text(entity):
+        return f'{label}<bdi style="{_CONCEPTS}">{escape(concepts)}</bdi>'
+    return label

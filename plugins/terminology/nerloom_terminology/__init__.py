@@ -47,6 +47,14 @@ class TermsOptions(TerminologyOptions):
     """The share of the pieces that lose their values in training."""
 
 
+class DictionaryOptions(TerminologyOptions):
+    """Gives each mention the id of the name that it is, abbreviates or most resembles."""
+
+    min_score: float | None = Field(None, ge=0, le=1)
+    """A mention whose likeliest id has less of a chance gets none. Unless given it is 0.5, but
+    0.15 for the bundled diseases."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     yield Component(
@@ -56,3 +64,5 @@ def nerloom_components() -> Iterator[Component]:
         TermsOptions,
         portable="nerloom_terminology.terms.values:TermValues",
     )
+    linker = "nerloom_terminology.dictionary.linker:Dictionary"
+    yield Component("linker", "dictionary", linker, DictionaryOptions)

@@ -4,8 +4,9 @@ import hashlib
 import json
 import mmap
 import zlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ SIGNATURE = b"nerloom terminology 1\n"
 BODY = len(SIGNATURE) + hashlib.sha256().digest_size
 ALIGNMENT = 8
 ROWS_IN_BLOCK = 256
+BLOCKS_KEPT = 256
 
 
 def write(path: Path, header: Mapping[str, Any], sections: Mapping[str, bytes]) -> None:
@@ -71,13 +73,14 @@ class Rows:
         self._packed = packed
         self._table = np.frombuffer(packed, "<u4", len(packed) // 4)
         self._blocks = range(ceil(len(self) / ROWS_IN_BLOCK))
+        self._lines = lru_cache(BLOCKS_KEPT)(self._unpacked)
 
     def __len__(self) -> int:
         return int(self._table[0])
 
     def __getitem__(self, number: int) -> str:
         block, row = divmod(number, ROWS_IN_BLOCK)
-        return zlib.decompress(self._block(block)).split(b"\n", row + 1)[row].decode()
+        return self._lines(block)[row].decode()
 
     def __iter__(self) -> Iterator[str]:
         for block in self._blocks:
@@ -86,15 +89,17 @@ class Rows:
     def starting_with(self, start: str) -> str | None:
         """A line that starts so, if the lines are sorted."""
         wanted = start.encode()
-
-        def opening(block: int) -> bytes:
-            return zlib.decompressobj().decompress(self._block(block), len(wanted))
-
-        if after := bisect_right(self._blocks, wanted, key=opening):
-            lines = b"\n" + zlib.decompress(self._block(after - 1))
-            if (place := lines.find(b"\n" + wanted)) >= 0:
-                return lines[place + 1 :].partition(b"\n")[0].decode()
+        blocks_before = bisect_right(
+            self._blocks, wanted, key=lambda n: self._lines(n)[0][: len(wanted)]
+        )
+        lines = self._lines(blocks_before - 1) if blocks_before else []
+        place = bisect_left(lines, wanted)
+        if place < len(lines) and lines[place].startswith(wanted):
+            return lines[place].decode()
         return None
+
+    def _unpacked(self, block: int) -> list[bytes]:
+        return zlib.decompress(self._block(block)).split(b"\n")
 
     def _block(self, block: int) -> memoryview:
         start, end = self._table[block + 1 : block + 3].tolist()
