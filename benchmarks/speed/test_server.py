@@ -6,7 +6,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, cycle, islice
+from itertools import cycle, islice
 
 import psutil
 import pytest
@@ -17,7 +17,6 @@ from served import in_process
 
 MODEL = "biomedical"
 CLIENTS = 32
-REQUESTS = 20_000
 WARM_UP = 100
 
 
@@ -59,31 +58,37 @@ def post_all(client, texts):
     return took, [[(e["start"], e["end"], e["label"]) for e in d["entities"]] for d in documents]
 
 
-@pytest.mark.parametrize("unit", ["abstracts", "sentences"])
-def test_server(record, unit, abstracts, cores, tmp_path):
+def traffic(source, count, new_words):
+    """Each text has words not seen before, as real traffic keeps having."""
+    for number, text in enumerate(islice(cycle(source), count)):
+        yield f"{text} ({', '.join(f'{letter}{number}' for letter in 'ABCDE'[:new_words])})"
+
+
+def split(abstracts):
+    return [sentence for text in abstracts for sentence in text.split(". ")]
+
+
+@pytest.mark.parametrize(("unit", "count"), [("abstract", 3000), ("sentence", 10_000)])
+def test_speed(record, unit, count, abstracts, cores, tmp_path):
     """Both have one core, and neither's start-up counts. The clients have another core."""
-    if unit == "abstracts":
-        source, count = abstracts, 3000
-    else:
-        source, count = [s for text in abstracts for s in text.split(". ")], REQUESTS
-    # Each has a word not seen before, as real traffic keeps having.
-    texts = [f"{text} (X{n})" for n, text in enumerate(islice(cycle(source), WARM_UP + count))]
+    texts = list(traffic(abstracts if unit == "abstract" else split(abstracts), WARM_UP + count, 1))
     start_up = min(command_line(texts[:WARM_UP], tmp_path)[0] for _ in range(2))
     whole, expected = command_line(texts, tmp_path)
-
-    rounds, memory = [], {}
-    with in_process(MODEL) as (process, client), on(cores[-1:]):
+    with in_process(MODEL) as (_, client), on(cores[-1:]):
         post_all(client, texts[:WARM_UP])
-        for sent in range(0, count, step := count // 4):
-            rounds.append(post_all(client, texts[WARM_UP + sent :][:step]))
-            memory[sent + step] = psutil.Process(process.pid).memory_info().rss / 2**20
-    seconds, mentions = zip(*rounds, strict=True)
-    assert list(chain(*mentions)) == list(map(found, expected[WARM_UP:]))
-
-    group = f"Serving: {unit} a second"
+        took, mentions = post_all(client, texts[WARM_UP:])
+    assert mentions == list(map(found, expected[WARM_UP:]))
+    group = f"Serving: {unit}s a second"
     record(group, "peer: nerloom tag, from a file", count / (whole - start_up))
-    record(group, f"{CLIENTS} clients, one text a request", count / sum(seconds))
-    if count == REQUESTS:
-        for sent, megabytes in memory.items():
-            name = "peer: " * (sent == step) + f"after {sent:,} requests"
-            record("Serving: resident MB", name, megabytes)
+    record(group, f"{CLIENTS} clients, one {unit} a request", count / took)
+
+
+def test_memory(record, abstracts, cores):
+    """The new words fill the model's bounded cache several times over."""
+    texts, sent = list(traffic(split(abstracts), 20_000, 5)), 0
+    with in_process(MODEL) as (process, client), on(cores[-1:]):
+        for stop in (1000, 5000, 10_000, 15_000, 20_000):
+            post_all(client, texts[sent:stop])
+            sent, resident = stop, psutil.Process(process.pid).memory_info().rss / 2**20
+            name = "peer: " * (sent == 5000) + f"after {sent:,} requests"
+            record("Serving: resident MB", name, resident)
