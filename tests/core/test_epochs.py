@@ -96,6 +96,13 @@ def test_a_note_marks_every_name_in_it_and_nothing_else():
     assert {len(note.spans) for note in notes} == {0, 1, 2, 3, 4}
 
 
+def test_labels_that_the_terminology_lacks_get_other_mentions_and_a_warning(caplog):
+    places = [Sentence([name], spans=[Span(0, 1, "Place")]) for name in ("Oslo", "Lima")]
+    copies = epochs(places, augment={"terms": 10}).examples(1)[2:]
+    assert len(copies) == 20 and {copy.words[0] for copy in copies} == {"Oslo", "Lima"}
+    assert "knows no names for Place" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

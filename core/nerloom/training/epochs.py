@@ -8,7 +8,7 @@ from functools import cached_property
 
 from nerloom.contracts.parts import Parser, Segmenter
 from nerloom.documents.sentence import Sentence
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, log
 from nerloom.model.parsing import with_parses
 from nerloom.model.runner import Example, Runner
 from nerloom.specs.training import TrainingOptions
@@ -85,10 +85,12 @@ class Epochs:
             for label in self._mentions
         }
         if not any(terms.values()):
-            raise NerloomError(
-                f"training.augment.terms: the model knows no names for {', '.join(sorted(terms))}. "
-                "Add the `terms` mixer, with `sources` for these labels, or set the share to 0."
-            )
+            labels = ", ".join(sorted(terms))
+            lack = f"training.augment.terms: the model knows no names for {labels}"
+            if not any(known):
+                raise NerloomError(f"{lack}. Add the `terms` mixer, or set the share to 0.")
+            # A built-in spec or an --init may bring the setting to labels of any kind.
+            log.warning(f"{lack}, so other mentions are swapped in. See the mixer's `sources`.")
         return terms
 
     def _words_of(self, name: str) -> list[str]:
