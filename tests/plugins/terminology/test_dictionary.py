@@ -1,3 +1,5 @@
+import json
+import pickle
 import re
 
 import pytest
@@ -62,12 +64,10 @@ def test_it_keeps_the_contract(sources):
         ("[thrombocytopaenia], [trombocytopenia], [thrombocytopenic]", ["D:8", "D:8", "D:8"]),
         ("[failure of the liver]", ["D:2"]),
         ("[diabetes of type 2]", ["D:4"]),
-        ("[renal and hepatic failure]", ["D:1|D:2"]),
         ("[MS]", ["D:5"]),
         ("[Mitral stenosis] ([MS]) is rare. [MS] is.", ["D:6", "D:6", "D:6"]),
         ("Mitral stenosis (MS) is rare. [MS] is.", ["D:6"]),
         ("[Gout] ([podagra]) hurts, as [podagra] does.", ["D:7", "D:7", "D:7"]),
-        ("[Kidney failure] came. [KF] went.", ["D:1", "D:1"]),
         ("[asthma], [heart failure], [-], [the]", [None] * 4),
         ("[asthma=D:7]", [None]),
     ],
@@ -76,12 +76,23 @@ def test_a_mention_gets_the_id_that_it_means(sources, text, expected):
     assert ids(linker_of(sources).link(marked(text))) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[renal and hepatic failure]", ["MESH:D017093|MESH:D051437"]),
+        ("[Kidney failure] came. [KF] went.", ["MESH:D051437", "MESH:D051437"]),
+    ],
+)
+def test_a_list_and_an_undefined_abbreviation_get_their_ids(text, expected):
+    assert ids(linker_of().link(marked(text))) == expected
+
+
 def test_a_concept_has_its_preferred_name_and_less_score_for_more_doubt(sources):
-    text = "[kidney failure], [acute liver failure]"
-    exact, near = (e.concepts[0] for e in linker_of(sources).link(marked(text)).entities)
+    document = marked("[kidney failure], [acute liver failure]")
+    exact, near = (e.concepts[0] for e in linker_of(sources, min_score=0).link(document).entities)
     assert (exact.name, near.name) == ("Kidney failure", "Liver failure")
-    assert near.score < 0.8 < exact.score < 1
-    assert ids(linker_of(sources, min_score=0.8).link(marked(text))) == ["D:1", None]
+    assert near.score < 0.5 < exact.score < 1
+    assert ids(linker_of(sources).link(document)) == ["D:1", None]
 
 
 def test_a_label_with_no_source_is_named_once_and_gets_no_ids(sources, caplog):
@@ -147,11 +158,27 @@ def test_a_damaged_search_is_built_again(sources, monkeypatch, tmp_path):
     assert linker_of(sources).link(document) == expected
 
 
-def test_any_saved_model_takes_a_users_ontology(shared):
-    linker = {"name": "dictionary", "sources": {"Disease": [shared / "terminologies/symp.obo"]}}
-    model = nerloom.load("biomedical", overrides={"linker": linker})
-    tagged = model.tag("Aspirin caused headaches, back pain and melanoma.")
-    assert ids(tagged) == [None, "SYMP:0000504", "SYMP:0000006", None]
+def test_any_saved_model_takes_a_users_ontology(cli, file):
+    terms = [("S:1", "headache"), ("S:2", "backache")]
+    stanzas = [f"[Term]\nid: {id}\nname: {name}\n" for id, name in terms]
+    file("symptoms.obo", "\n".join(stanzas) + 'synonym: "back pain" EXACT []\n')
+    linker = "linker={name: dictionary, sources: {Disease: [symptoms.obo]}}"
+    text = "Aspirin caused headaches, back pain and melanoma."
+    tagged = json.loads(cli("tag", "biomedical", "--set", linker, "--text", text).out)
+    assert [e.get("concept") for e in tagged["entities"]] == [None, "S:1", "S:2", None]
+
+
+def test_a_model_with_a_terminology_pickles_whole(sources, tmp_path, monkeypatch):
+    monkeypatch.setenv("NERLOOM_CACHE", str(tmp_path / "cache"))
+    spec = TINY_SPEC | {
+        "mixers": [{"name": "terms", "sources": sources}],
+        "linker": {"name": "dictionary", "sources": sources},
+    }
+    model = nerloom.train(spec, "sample", out=tmp_path / "model")
+    document = marked("It is [failure of the liver].")
+    before = [model.tag(document), *model.link([document])]
+    copy = pickle.loads(pickle.dumps(model))
+    assert [copy.tag(document), *copy.link([document])] == before and ids(before[1]) == ["D:2"]
 
 
 def test_a_model_keeps_one_index_and_never_uses_a_stale_one(sources, tmp_path, file, caplog):
@@ -166,7 +193,7 @@ def test_a_model_keeps_one_index_and_never_uses_a_stale_one(sources, tmp_path, f
     def linked(**overrides):
         caplog.clear()
         model = nerloom.load(tmp_path / "model", overrides=overrides)
-        return ids(model.link(marked("[gout] [podagra]")))
+        return ids(next(model.link([marked("[gout] [podagra]")])))
 
     assert linked() == ["D:7", "D:7"] and not caplog.messages
     other = {"Disease": [str(file("other.csv", "id,name\nX:1,gout"))]}

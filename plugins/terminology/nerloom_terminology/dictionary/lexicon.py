@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from math import log, log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nerloom_terminology.dictionary import rewriting
 from nerloom_terminology.dictionary.learning import Learned
@@ -37,6 +37,7 @@ class Lexicon:
         self.label = label
         self.indexes = indexes
         self.weights = Weights(weights)
+        self._learned = learned
         self.seen = learned["seen"]
         self.preferred_names: dict[str, str | None] = dict(learned["names"])
         self.unlisted = set(learned["unlisted"])
@@ -45,6 +46,10 @@ class Lexicon:
             self.popularity.update(counts)
         self.exact = lru_cache(NAMES_KEPT)(self._exact)
         self.meanings = lru_cache(NAMES_KEPT)(self._meanings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the caches, which do not pickle.
+        return Lexicon, (self.label, self.indexes, self._learned, self.weights)
 
     def name_of(self, id: str) -> str | None:
         """A concept's preferred name."""

@@ -35,12 +35,9 @@ def write(path: Path, header: Mapping[str, Any], sections: Mapping[str, bytes]) 
 class Container:
     """A file that `write` wrote. All of it is verified first, since a trie trusts its bytes."""
 
-    def __init__(self, path: Path, cure: str) -> None:
-        try:
-            with path.open("rb") as file:
-                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except (OSError, ValueError) as error:
-            raise NerloomError(f"{path}: not readable as an index ({error}). {cure}") from None
+    def __init__(self, path: Path, cure: str, content: bytes | None = None) -> None:
+        mapped = _mapped(path, cure) if content is None else content
+        self.path = path
         self.bytes = memoryview(mapped)
         digest = hashlib.sha256(self.bytes[BODY:]).digest()
         if self.bytes[:BODY] != SIGNATURE + digest:
@@ -53,6 +50,14 @@ class Container:
             position += -position % ALIGNMENT
             self.sections[name] = self.bytes[position : position + size]
             position += size
+
+
+def _mapped(path: Path, cure: str) -> mmap.mmap:
+    try:
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError) as error:
+        raise NerloomError(f"{path}: not readable as an index ({error}). {cure}") from None
 
 
 def pack_rows(rows: Sequence[str]) -> bytes:

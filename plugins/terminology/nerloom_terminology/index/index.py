@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from marisa_trie import Trie
@@ -28,8 +28,10 @@ class Sense(NamedTuple):
 class Index:
     """Names by their keys, the groups that each is in, and the concepts that each may mean."""
 
-    def __init__(self, path: Path, cure: str = "Compile it again.") -> None:
-        self.file = Container(path, cure)
+    def __init__(
+        self, path: Path, cure: str = "Compile it again.", content: bytes | None = None
+    ) -> None:
+        self.file = Container(path, cure, content)
         header, sections = self.file.header, self.file.sections
         self.checksum = self.file.checksum
         self.vocabulary: str = header["vocabulary"]
@@ -50,6 +52,10 @@ class Index:
         self._senses = Rows(sections["senses"])
         self._concepts = Rows(sections["concepts"])
         self.n_concepts = len(self._concepts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # With its content, since the process that gets it may be on another machine.
+        return Index, (self.file.path, "", bytes(self.file.bytes))
 
     def usage(self, stem: str) -> NDArray[np.uint8]:
         """Each group's share of the names that hold a token, then its log count, from 0 to 255."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,9 @@ class Matcher:
         self.group_sets = index.group_sets.astype(np.uint8) * ON
         self.any_group = index.group_sets.any(axis=1).tolist()
         self.word = lru_cache(WORDS_KEPT)(self._word)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matcher, (self.index,)  # without the cache, which does not pickle
 
     def values(self, sentence: Sequence[str]) -> NDArray[np.uint8]:
         """[words, N_VALUES x groups]"""

@@ -1,0 +1,81 @@
+"""What linking costs: opening the index, tagging with ids, and compiling a terminology."""
+
+import random
+import string
+import sys
+from statistics import median
+from subprocess import check_output
+
+import pytest
+
+import nerloom
+
+IMPORT = ("", "import onnxruntime")
+OPEN = ("from nerloom_terminology.index import store", "store.bundled()")
+COMPILE = (
+    "from pathlib import Path; from nerloom_terminology.index import store",
+    "store.compiled({'Thing': [Path(sys.argv[1])]})",
+)
+TAG = (
+    "import nerloom; model = nerloom.load(sys.argv[1], overrides=sys.argv[3:])",
+    "for _ in model.stream(open(sys.argv[2])): pass",
+)
+LINKERS = {
+    "biomedical": {"peer: without ids": "null", "with ids": "dictionary"},
+    "biomedical-full": {"peer: without ids": "null", "with ids": None},
+}
+
+
+def measured(program, *arguments):
+    """The seconds that its second line takes in a new process, and that one's peak in MB."""
+    setup, timed = program
+    script = [
+        "import re, sys, time",
+        setup,
+        "began = time.perf_counter()",
+        timed,
+        "seconds = time.perf_counter() - began",
+        "print(seconds, re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1])",
+    ]
+    seconds, peak = check_output([sys.executable, "-c", "\n".join(script), *arguments]).split()
+    return float(seconds), int(peak) / 1000
+
+
+def n_words(texts):
+    return sum(len(text.split()) for text in texts)
+
+
+def settings(linker):
+    return [f"linker={linker}"] if linker else []
+
+
+def test_opening(record):
+    for name, program in {"peer: `import onnxruntime`": IMPORT, "The bundled index": OPEN}.items():
+        _, *seconds = (measured(program)[0] for _ in range(6))
+        record("Opening: seconds", name, median(seconds), seconds=seconds)
+
+
+@pytest.mark.parametrize("name", LINKERS)
+def test_tagging(race, record, name, abstracts, tmp_path):
+    (tmp_path / "texts").write_text("\n".join(abstracts), "utf-8")
+    rounds = [abstracts[n::6] for n in range(6)]
+    for title, linker in LINKERS[name].items():
+        model = nerloom.load(name, overrides=settings(linker))
+        race(f"`{name}`: words a second", title, model.tag, rounds, n_words)
+        _, peak = measured(TAG, name, tmp_path / "texts", *settings(linker))
+        record("Tagging: peak MB", f"`{name}` {title.removeprefix('peer: ')}", peak)
+
+
+@pytest.mark.parametrize("n_names", [100_000, 1_000_000])
+def test_compiling(record, n_names, tmp_path, monkeypatch):
+    """Made-up names of one to four words, two to a concept."""
+    monkeypatch.setenv("NERLOOM_CACHE", str(tmp_path))
+    chance = random.Random(0)
+    lengths = chance.choices(range(3, 12), k=n_names // 5)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=length)) for length in lengths]
+    names = (" ".join(chance.choices(words, k=chance.randint(1, 4))) for _ in range(n_names))
+    rows = (f"T:{number // 2}\t{name}\n" for number, name in enumerate(names))
+    (tmp_path / "names.tsv").write_text("id\tname\n" + "".join(rows))
+    seconds, peak = measured(COMPILE, tmp_path / "names.tsv")
+    record("Compiling: seconds", f"{n_names:,} names", seconds)
+    record("Compiling: peak MB", f"{n_names:,} names", peak)

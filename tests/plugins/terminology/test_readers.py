@@ -1,0 +1,90 @@
+import gzip
+
+import pytest
+
+from nerloom import NerloomError
+from nerloom_terminology.readers import read
+
+OBO = """format-version: 1.2
+
+[Term]
+id: S:1
+name: backache ! a comment
+synonym: "back \\"pain\\"" EXACT []
+
+[Term]
+id: S:2
+name: vapours
+is_obsolete: true
+
+[Typedef]
+id: part_of
+name: part of
+"""
+RECORD = """<DescriptorRecord><DescriptorUI>{}</DescriptorUI>
+<DescriptorName><String>{}</String></DescriptorName>
+<TreeNumberList><TreeNumber>{}</TreeNumber></TreeNumberList>
+<ConceptList><Concept><TermList><Term><String>{}</String></Term></TermList></Concept></ConceptList>
+</DescriptorRecord>"""
+MESH = f"""<?xml version="1.0"?>
+<!DOCTYPE DescriptorRecordSet SYSTEM "absent.dtd">
+<DescriptorRecordSet>
+{RECORD.format("D1", "Gout", "C05.1", "Podagra")}
+{RECORD.format("D2", "Zinc", "D01.2", "Zn")}
+</DescriptorRecordSet>"""
+HGNC = (
+    "HGNC ID\tApproved symbol\tApproved name\tStatus\tAlias symbols\tNCBI Gene ID\n"
+    "HGNC:1\tTP53\ttumor protein p53\tApproved\tp53, LFS1\t7157\n"
+    "HGNC:2\tOLD\tgone\tEntry Withdrawn\t\t\n"
+)
+GOUT = {"D:1": {"Gout", "podagra", "gouty arthritis"}}
+
+
+def names(path, label="Disease"):
+    found = {}
+    for entry in read(path, label):
+        found.setdefault(entry.id, set()).update([entry.name, *entry.synonyms])
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.obo", OBO, {"S:1": {"backache", 'back "pain"'}}),
+        ("a.obo.gz", gzip.compress(OBO.encode(), mtime=0), {"S:1": {"backache", 'back "pain"'}}),
+        ("a.xml", MESH, {"MESH:D1": {"Gout", "Podagra"}}),
+        ("a.txt", HGNC, {"NCBIGene:7157": {"TP53", "tumor protein p53", "p53", "LFS1"}}),
+        ("a.csv", "id,name,synonyms\nD:1,Gout,podagra|gouty arthritis\n", GOUT),
+        ("a.csv", "\ufeffName;ID\r\nGout;D:1\r\npodagra;D:1\r\ngouty arthritis;D:1\r\n;\r\n", GOUT),
+        ("a.tsv", "D:1\tGout\tpodagra | gouty arthritis\n", GOUT),
+        ("a.csv", "id,name,obsolete\nD:1,Gout,no\nD:2,vapours,TRUE\n", {"D:1": {"Gout"}}),
+    ],
+    ids=range(8),
+)
+def test_a_terminology_gives_the_names_of_its_current_concepts(file, name, content, expected):
+    assert names(file(name, content)) == expected
+
+
+def test_a_label_takes_its_own_branch_of_mesh_and_any_other_takes_all(file):
+    path = file("mesh.xml", MESH)
+    assert list(names(path, "Chemical")) == ["MESH:D2"]
+    assert list(names(path, "Topic")) == ["MESH:D1", "MESH:D2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.obo", "[Term]\nid: S:1\nname: gout\nsynonym: podagra\n", "a.obo:4: a synonym"),
+        ("a.obo", "format-version: 1.2\n", "a.obo: the terminology is empty"),
+        ("a.xml", MESH.replace("</DescriptorUI>", "", 1), "a.xml:8: "),
+        ("a.csv", "id,name\nD:1,Gout\nD:2,\n", "a.csv:3: this row has no name"),
+        ("a.csv", "id,name\nD:1,Gout, acute\n", "a.csv:2: 3 columns, not 2"),
+        ("a.csv", "drug,dose\nzinc,5\n", "a.csv:1: expected a heading"),
+        ("a.csv", "id,name\nD:1,Ménière\n".encode("cp1252"), "a.csv: not UTF-8"),
+        ("a.owl", "", "must end in .obo"),
+    ],
+    ids=range(8),
+)
+def test_a_fault_is_named_with_its_place(file, name, content, message):
+    with pytest.raises(NerloomError, match=message):
+        names(file(name, content))
