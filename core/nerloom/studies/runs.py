@@ -11,7 +11,7 @@ from nerloom.documents.labels import labels_in
 from nerloom.errors import NerloomError, log, plural
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.fingerprint import Fingerprint, changes, digest, fingerprint
-from nerloom.specs.spec import Spec
+from nerloom.specs.spec import POOLINGS, Spec
 from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies.grid import Cell, Grid
 from nerloom.studies.selection import Selection
@@ -138,6 +138,8 @@ def _key(spec: Spec, selection: Selection, data: TrainingData) -> str:
         [c.slot, c.entry.component.name, c.options.model_dump(mode="json", exclude_defaults=True)]
         for c in spec.pipeline()
     ]
+    if spec.pooling != POOLINGS[0]:
+        parts.append(["pooling", spec.pooling])
     training = spec.training.resolved().model_dump(
         exclude_defaults=True, exclude={"checkpoint_minutes"}
     )

@@ -80,3 +80,8 @@ def test_untyped_gold_and_an_unlearned_system_are_taken_for_what_they_are(compar
     assert board["protocol"]["data_sha256"] == nerloom.score(gold, theirs).protocol["data_sha256"]
     assert nerloom.score(gold, theirs).protocol == nerloom.score(gold, read(gold)).protocol
     assert "training.epochs" in err and "F1 is 0" in (tmp_path / "study/report.md").read_text()
+
+
+def test_cells_that_differ_only_in_pooling_are_runs_of_their_own(compare):
+    study = QUICK | {"vary": {"pooling": ["first", "mean"]}}
+    assert "2 runs, of which 2 to do" in compare(study, "--slice", 8).err
