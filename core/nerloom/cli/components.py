@@ -16,7 +16,8 @@ from nerloom.errors import NerloomError, suggest
 
 def check(spec: o.SpecName, settings: o.Settings = None, as_json: o.AsJson = False) -> None:
     """Validate a spec and show its pipeline."""
-    from nerloom.specs.spec import load_spec
+    from nerloom.contracts.component import Options
+    from nerloom.specs.spec import POOLINGS, load_spec
 
     resolved = load_spec(spec, nerloom.Registry(), settings or ())
     for choice in resolved.pipeline():
@@ -24,9 +25,11 @@ def check(spec: o.SpecName, settings: o.Settings = None, as_json: o.AsJson = Fal
     if as_json:
         print_json(resolved.as_dict())
         return
-    rows = [
-        (c.entry.component.kind, c.entry.component.name, c.options) for c in resolved.pipeline()
-    ]
+    rows = []
+    for choice in resolved.pipeline():
+        if choice.kind == "decoder" and resolved.pooling != POOLINGS[0]:
+            rows.append(("pooling", resolved.pooling, Options()))
+        rows.append((choice.kind, choice.entry.component.name, choice.options))
     print_table(
         [
             [kind, name, " ".join(_settings(options.model_dump(mode="json")))]
