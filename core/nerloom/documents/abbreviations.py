@@ -36,18 +36,24 @@ def _long_form_start(short: str, text: str, low: int, end: int) -> int | None:
     if short == short.lower() or len(letters) < 2 or len(_WORD.findall(short)) > 3:
         return None
     reach = min(len(letters) + 5, 2 * len(letters))
-    words = list(_WORD.finditer(text, low, end))[-reach:]
-    start = _match_backwards(letters, text, words[0].start(), end) if words else None
-    return None if start is None or short in text[start:end] else start
+    start = _match_backwards(letters, text, low, end)
+    if start is None or len(_WORD.findall(text, start, end)) > reach:
+        return None
+    return None if short in text[start:end] else start
 
 
 def _match_backwards(letters: list[str], text: str, low: int, end: int) -> int | None:
     """The letters must stand in order in the long form, and the first must start a word."""
-    wanted = list(letters)
-    for place in reversed(range(low, end)):
-        starts_word = place == 0 or not text[place - 1].isalnum()
-        if text[place].lower() == wanted[-1].lower() and (len(wanted) > 1 or starts_word):
-            wanted.pop()
-            if not wanted:
-                return place
+    window, place = _lower(text[low:end]), end - low
+    first, *others = map(_lower, letters)
+    for letter in reversed(others):
+        place = max(window.rfind(letter, 0, place), 0)
+    while (place := window.rfind(first, 0, place)) >= 0:
+        if low + place == 0 or not text[low + place - 1].isalnum():
+            return low + place
     return None
+
+
+def _lower(text: str) -> str:
+    """One character for one, wherever it stands."""
+    return text.replace("\u0130", "I").replace("\u03a3", "\u03c3").lower()

@@ -1,7 +1,7 @@
 """A mention in a text. Character offsets are the only truth."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from nerloom.documents.concepts import KEYS, Concept, concepts_in, spelled
@@ -43,8 +43,17 @@ class Entity:
 
     def linked_to(self, concepts: Sequence[Concept]) -> "Entity":
         """The same mention, with these concepts in place of any that it had."""
-        others = {key: value for key, value in self.extra.items() if key not in KEYS}
-        return replace(self, extra=others | spelled(concepts))
+        extra = {key: value for key, value in self.extra.items() if key not in KEYS}
+        return Entity(  # in half the time that `replace` takes
+            self.start,
+            self.end,
+            self.label,
+            text=self.text,
+            score=self.score,
+            fragments=self.fragments,
+            well_formed=self.well_formed,
+            extra=extra | spelled(concepts),
+        )
 
     def covered(self, text: str) -> str:
         """What the offsets select in a text."""
