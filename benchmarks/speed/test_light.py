@@ -52,7 +52,7 @@ def test_bundled(race, name, rounds, device):
     race(GROUP, f"`{name}`" + ", with ids" * bool(model.spec["linker"]), model.tag, rounds, n_words)
 
 
-def test_int8(race, rounds, tmp_path):
-    nerloom.export("biomedical", tmp_path / "export", int8=True)
+def test_fp32(race, rounds, tmp_path):
+    nerloom.export("biomedical", tmp_path / "export")
     model = nerloom.load(tmp_path / "export")
-    race(GROUP, "`biomedical`, exported with `--int8`", model.tag, rounds, n_words)
+    race(GROUP, "`biomedical`, exported in fp32", model.tag, rounds, n_words)

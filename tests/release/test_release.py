@@ -9,6 +9,8 @@ import pytest
 
 import nerloom
 from helpers import found, read
+from nerloom.model.folder import BUNDLED
+from nerloom.model.loading import load_on_torch
 from nerloom.testing import check_component
 
 HERE = Path(__file__).parent
@@ -28,14 +30,19 @@ def beside(monkeypatch):
     return import_module
 
 
-@pytest.mark.parametrize("name", MENTIONS)
-def test_a_model_gives_the_same_mentions(name):
-    model = nerloom.load(name if name == "biomedical" else STORED / name)
+@pytest.mark.parametrize(
+    ("name", "load", "gap"),
+    [(name, nerloom.load, 1e-4) for name in MENTIONS if name != "biomedical"]
+    # Its weights are the same. By default its LSTM now runs in int8.
+    + [("biomedical", load_on_torch, 1e-4), ("biomedical", nerloom.load, 0.02)],
+)
+def test_a_model_gives_the_same_mentions(name, load, gap):
+    model = load(BUNDLED / name if name == "biomedical" else STORED / name)
     assert any(MENTIONS[name].values())
     for text, expected in MENTIONS[name].items():
         entities = model.tag(text).entities
         assert [[e.start, e.end, e.label] for e in entities] == [row[:3] for row in expected]
-        assert [e.score for e in entities] == pytest.approx([row[3] for row in expected], abs=1e-4)
+        assert [e.score for e in entities] == pytest.approx([row[3] for row in expected], abs=gap)
 
 
 @pytest.mark.parametrize("name", ["lexical-crf", "transformer-span"])

@@ -1,40 +1,73 @@
 """Lets a trained model tag without torch, and still train, with one copy of its weights.
 
 `python -m nerloom.deployment.bundling FOLDER` adds a probe, and graphs that read the weights file.
-Run it again whenever the weights change.
+Their LSTMs run in int8. Run it again whenever the weights change.
 """
 
 import json
 import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 import onnx
+from torch.nn import LSTM
 
 from nerloom.data.corpora import read_test
 from nerloom.data.reading import Reader
 from nerloom.deployment.agreement import Agreement
-from nerloom.deployment.export import LEAST_AGREEMENT
+from nerloom.deployment.byte_lstm import with_byte_lstms
 from nerloom.deployment.graph import write_graphs
+from nerloom.documents.document import Document
 from nerloom.errors import NerloomError
-from nerloom.model.folder import COMPONENTS, GRAPHS, WEIGHTS
+from nerloom.model.folder import COMPONENTS, GRAPHS, MANIFEST, WEIGHTS, read_manifest
 from nerloom.model.loading import load, load_on_torch
+from nerloom.model.model import Model
+from nerloom.model.network import Network
 from nerloom.model.probe import Probe
+from nerloom.storage import write_json
 
+LEAST_AGREEMENT = 0.95
+# Other text gives the LSTMs somewhat larger inputs than the sample does.
+HEADROOM = 1.25
 TYPES = {"F32": onnx.TensorProto.FLOAT, "F16": onnx.TensorProto.FLOAT16}
 
 
 def bundle(folder: Path) -> Agreement:
     """Add the graphs. Returns how far they agree with the network on torch."""
-    weights = _places_in(folder / WEIGHTS)
+    manifest, weights = read_manifest(folder), _places_in(folder / WEIGHTS)
     original, documents = load_on_torch(folder), read_test("sample", Reader())[0]
-    Probe.of(original._pipeline.network).save(folder / COMPONENTS)
+    expected, largest = _tagged_and_largest_input(original, documents)
+    probe = Probe.of(original._pipeline.network)
+    probe.save(folder / COMPONENTS)
     write_graphs(original, documents, folder, folded=False)
     for path in filter(Path.exists, (folder / name for name in GRAPHS)):
-        path.write_bytes(_reading(weights, onnx.load(path)).SerializeToString())
-    agreement = Agreement.between(original.tag(documents), load(folder).tag(documents))
-    if agreement.share < LEAST_AGREEMENT[False]:
-        raise NerloomError(f"{folder}: {agreement}")
+        graph = with_byte_lstms(onnx.load(path), round(HEADROOM * largest, 1))
+        path.write_bytes(_reading(weights, graph).SerializeToString())
+    write_json(folder / MANIFEST, manifest | {"bundled": {}})
+    bundled = load(folder)
+    agreement = Agreement.between(expected, bundled.tag(documents))
+    if agreement.share < LEAST_AGREEMENT:
+        write_json(folder / MANIFEST, {k: v for k, v in manifest.items() if k != "bundled"}, 2)
+        raise NerloomError(f"{folder}: it stays on torch, as {agreement}")
+    tolerance = probe.tolerance(bundled._pipeline.network)
+    write_json(folder / MANIFEST, manifest | {"bundled": {"tolerance": tolerance}}, indent=2)
     return agreement
+
+
+def _tagged_and_largest_input(
+    model: Model, documents: Sequence[Document]
+) -> tuple[list[Document], float]:
+    """Some documents tagged, and the largest value that any LSTM was given for them."""
+    sizes = [0.0]
+    layers = [m for m in cast(Network, model._pipeline.network).modules() if isinstance(m, LSTM)]
+    with ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(
+                layer.register_forward_pre_hook(lambda _, x: sizes.append(x[0].abs().max().item()))
+            )
+        return model.tag(documents), max(sizes)
 
 
 def _places_in(path: Path) -> dict[str, onnx.TensorProto]:
@@ -60,8 +93,8 @@ def _places_in(path: Path) -> dict[str, onnx.TensorProto]:
 def _reading(weights: dict[str, onnx.TensorProto], model: onnx.ModelProto) -> onnx.ModelProto:
     for own in model.graph.initializer:
         if stored := weights.get(own.name):
-            cast = onnx.helper.make_node("Cast", [stored.name], [own.name], to=own.data_type)
-            model.graph.node.insert(0, cast)
+            widening = onnx.helper.make_node("Cast", [stored.name], [own.name], to=own.data_type)
+            model.graph.node.insert(0, widening)
             own.CopyFrom(stored)
     return model
 

@@ -15,7 +15,6 @@ from nerloom.model.assembly import Assembly, assemble
 from nerloom.model.exported import ExportedNetwork
 from nerloom.model.model import Model
 from nerloom.model.pipeline import Pipeline
-from nerloom.model.probe import LEAST_GAP
 from nerloom.model.runner import Runner
 from nerloom.model.steps import Parsing
 from nerloom.registry import Registry
@@ -92,7 +91,8 @@ def _with_only(labels: Collection[str], documents: Sequence[Document]) -> list[D
 
 
 def _network(device: str, assembly: Assembly, spec: Spec, home: Path) -> Runner:
-    if (export := folder.read_manifest(home).get("export")) is not None:
+    manifest = folder.read_manifest(home)
+    if (export := manifest.get("export")) is not None:
         tolerance = export.get("tolerance")
         on_x86 = platform.machine().lower() in ("x86_64", "amd64")
         if export.get("int8") and tolerance is None and on_x86:
@@ -100,8 +100,8 @@ def _network(device: str, assembly: Assembly, spec: Spec, home: Path) -> Runner:
                 f"{home} is an int8 export of the first release, which can give noise on x86 "
                 "processors without VNNI, and has no probe to tell. Export the model again."
             )
-    elif (home / folder.GRAPH).exists() and device in ("auto", "cpu"):
-        device, tolerance = "cpu", LEAST_GAP  # a bundled model, whose graph reads its weights
+    elif "bundled" in manifest and device in ("auto", "cpu"):
+        device, tolerance = "cpu", manifest["bundled"].get("tolerance")
     else:
         return _torch_network(device, assembly, spec, home)
     return ExportedNetwork(list(map(assembly.portable, spec.stages())), home, device, tolerance)

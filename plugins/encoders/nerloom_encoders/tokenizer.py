@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from tokenizers import Tokenizer
 
@@ -57,7 +57,7 @@ class WordSplitter:
     def split_all(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
         """The pieces of some words, and for each piece the place of its word."""
         encoded = self.tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
-        return encoded.ids, encoded.word_ids
+        return encoded.ids, cast(list[int], encoded.word_ids)  # only special tokens have no word
 
     def unspaced(self) -> "WordSplitter":
         """Its twin for words with no space before them. To WordPiece that is all the same."""
