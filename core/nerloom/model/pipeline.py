@@ -66,7 +66,7 @@ class Pipeline:
 
     def calibrated(self, calibration: Calibration) -> "Pipeline":
         steps = list(self.steps)
-        steps[self._network_place()] = Recognising(self.network, calibration)
+        steps[self._network_place()] = Recognising(self.network, calibration.__call__)
         return Pipeline(steps)
 
     def prepared(self, documents: Sequence[Document]) -> list[Document]:

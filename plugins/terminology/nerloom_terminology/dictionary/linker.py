@@ -12,7 +12,7 @@ from nerloom_terminology import BUNDLED, DictionaryOptions
 from nerloom_terminology.dictionary.abbreviations import long_forms
 from nerloom_terminology.dictionary.learning import learn
 from nerloom_terminology.dictionary.lexicon import Lexicon
-from nerloom_terminology.dictionary.organisms import with_orthologs_noted
+from nerloom_terminology.dictionary.organisms import TAXA, with_orthologs_noted
 from nerloom_terminology.dictionary.reading import Reading
 from nerloom_terminology.dictionary.weighing import OWN, all_weights
 from nerloom_terminology.index import store
@@ -72,7 +72,7 @@ class Dictionary(Linker):
             for name in reading.names
         }
         linked = [e.linked_to(concepts.get((e.label, e.text), ())) for e in document.entities]
-        if "Gene" in readings:
+        if "Gene" in readings and _has_species(concepts.values()):
             linked = list(with_orthologs_noted(linked))
         return replace(document, entities=linked)
 
@@ -123,6 +123,10 @@ def fitted_on(sources: Sources, documents: Sequence[Document]) -> dict[str, Any]
             label: learn(label, indexes, documents) for label, indexes in _by_label(served).items()
         },
     }
+
+
+def _has_species(answers: Iterable[Sequence[Concept]]) -> bool:
+    return any(concept.id.startswith(TAXA) for concepts in answers for concept in concepts)
 
 
 def _still_true(fitted: dict[str, Any], label: str, indexes: Sequence[Index]) -> Any:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from nerloom.api import Entity
 from nerloom_terminology.dictionary.learning import GENES
 
-HUMAN = "NCBITaxon:9606"
+TAXA = "NCBITaxon:"
+HUMAN = f"{TAXA}9606"
 NOTE = " (human ortholog)"
 # In "mouse Trp53" and "mouse wild-type Trp53", the species speaks for the gene.
 NEAR = 12
@@ -18,7 +19,7 @@ def with_orthologs_noted(entities: Sequence[Entity]) -> Iterator[Entity]:
         (entity.end, concept.id)
         for entity in entities
         for concept in entity.concepts
-        if concept.id.startswith("NCBITaxon:")
+        if concept.id.startswith(TAXA)
     )
     only_others = bool(species) and all(id != HUMAN for _, id in species)
     for entity in entities:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,17 +80,17 @@ class Matcher:
                         yield first, last, number
 
     def _word(self, text: str) -> Word:
-        key = key_of(text)
-        values = np.zeros((N_VALUES, len(self.index.groups)), np.uint8)
-        values[[SHARE, COUNT]] = self.index.usage(stem_of(key)).reshape(2, -1)
-        if (number := self.index.names.get(key)) is not None:
-            values[[ALONE, LONGEST]] = self._groups(number)
-        may_begin = bool(key) and any(name != key for name in self.index.names.iterkeys(key))
-        return Word(key, values.tobytes(), may_begin)
+        key, none = key_of(text), bytes(len(self.index.groups))
+        begun = list(islice(self.index.names.iterkeys(key), 2)) if key else []
+        number = self.index.names.get(key) if begun else None
+        alone = none if number is None else self._groups(number).tobytes()
+        usage = self.index.usage(stem_of(key)).tobytes()
+        values = b"".join([alone, none, none, none, alone, usage])
+        return Word(key, values, may_begin=any(name != key for name in begun))
 
     def _is_grouped(self, number: int) -> bool:
         """Whether a name is in any group. The others are only for linking."""
-        return self.any_group[self.index.group_set_of_name[number]]
+        return self.any_group[int(self.index.group_set_of_name[number])]
 
     def _groups(self, number: int) -> NDArray[np.uint8]:
         return self.group_sets[self.index.group_set_of_name[number]]
@@ -117,7 +117,7 @@ class TermValues(Portable):
         self.n_values = N_VALUES * sum(len(index.groups) for index in indexes)
 
     def prepare(self, sentence: Sentence) -> Features:
-        values = np.hstack([matcher.values(sentence.words) for matcher in self.matchers])
+        values = np.concatenate([m.values(sentence.words) for m in self.matchers], axis=1)
         has_pieces = len(sentence.word_ids) > len(sentence.words)
         return {"values": values[list(sentence.word_ids)] if has_pieces else values}
 
