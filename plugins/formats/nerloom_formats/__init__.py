@@ -46,6 +46,9 @@ class JsonlOptions(TextColumnOptions):
 class DoccanoOptions(TextColumnOptions):
     """doccano's JSON lines, whose offsets count UTF-16 code units."""
 
+    tags: list[str] | None = None
+    """The label that each number stands for, in a file whose labels are numbers."""
+
 
 class LabelStudioOptions(TextColumnOptions):
     """Label Studio: tasks with predictions to import, and its JSON, JSON-MIN and CSV exports."""
@@ -108,7 +111,7 @@ class ParquetOptions(RowOptions):
 class WorkbookOptions(TextColumnOptions):
     """An Excel or OpenDocument workbook, to read. It needs the extra `tables`."""
 
-    sheet: str | None = None
+    sheet: str | int | None = None
     """Its name. Unset, it is the first that has a column of text."""
 
 

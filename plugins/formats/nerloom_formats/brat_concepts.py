@@ -28,10 +28,12 @@ def with_concepts(entities: Sequence[Entity], lines: Sequence[str]) -> list[Enti
 def with_references(lines: list[str], entities: Mapping[str, Entity], target: Target) -> list[str]:
     """The lines, with new ones for each mention whose concept they do not already give."""
     known = _concepts(lines)
+    # JSON lines from before mentions had concepts hold the references as lines alone.
+    has_concepts = any(entity.extra.get(CONCEPT) for entity in entities.values())
     changed = {
         mention: entity.extra
         for mention, entity in entities.items()
-        if entity.extra.get(CONCEPT) and known.get(mention) != _concept_of(entity)
+        if has_concepts and known.get(mention, {}) != _concept_of(entity)
     }
     references, notes = _unused_ids("N", lines), _unused_ids("#", lines)
     kept = [line for line in lines if _mention_of(line) not in changed]
@@ -56,6 +58,8 @@ def _mention_of(line: str) -> str | None:
 
 
 def _named_ids(extra: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if not extra.get(CONCEPT):
+        return
     ids, whole = str(extra[CONCEPT]).split("|"), str(extra.get(CONCEPT_NAME) or "")
     names = whole.split("|")
     if len(names) != len(ids):

@@ -33,7 +33,9 @@ def to_documents(
     records: Iterable[tuple[int, Any]], options: JsonlOptions, source: Source
 ) -> Iterator[Document]:
     """The documents of records, each after its line. Keys that are not understood go to `extra`."""
+    number = 0
     for line, record in records:
+        number = max(line, number + 1)  # an array may be all on one line
         match record:
             case [str(text), dict(annotations)]:  # as spaCy's examples have it
                 record = {"text": text, **annotations}
@@ -41,7 +43,7 @@ def to_documents(
                 source.omit("records whose answer is reject or ignore")
                 continue
         try:
-            yield _document(record, options, source, line)
+            yield _document(record, f"{source.stem}-{number}", options, source, line)
         except (ValueError, RecursionError) as error:
             source.invalid(line, explain(error))
 
@@ -54,11 +56,13 @@ def explain(error: Exception) -> str:
     return f"{error}."
 
 
-def _document(record: Any, options: JsonlOptions, source: Source, line: int) -> Document:
+def _document(
+    record: Any, default_id: str, options: JsonlOptions, source: Source, line: int
+) -> Document:
     if not isinstance(record, dict):
         raise ValueError("each record must be one JSON object")
     name = _take_id(record, options)
-    name = record.get("sent_id", f"{source.stem}-{line}") if name is None else name
+    name = record.get("sent_id", default_id) if name is None else name
     is_gliner = "tokenized_text" in record
     counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"
     sentences = record.pop("sentences") if _is_nested(record.get("sentences", 0)) else None
@@ -66,9 +70,8 @@ def _document(record: Any, options: JsonlOptions, source: Source, line: int) -> 
     tags = _take(record, _TAG_KEYS, (str, int)) if tokens is not None else None
     spans = _take_spans(record, source)
     text = _take_text(record, options, source, tokens is not None, spans)
-    parts = Parts.model_validate(
-        {"entities": list(shapes.as_objects(spans or [], is_gliner)), "sentences": sentences}
-    )
+    objects = [_named(span, options.tags) for span in shapes.as_objects(spans or [], is_gliner)]
+    parts = Parts.model_validate({"entities": objects, "sentences": sentences})
 
     sentences = parts.sentences
     counts_tokens = tokens is not None and (counts_tokens or text is None)
@@ -147,6 +150,17 @@ def _take_spans(record: Record, source: Source) -> list[Any] | None:
     kept = [s for s in spans if not (isinstance(s, dict) and s.get("answer") in _REFUSED)]
     source.omit("spans whose answer is reject or ignore", len(spans) - len(kept))
     return kept
+
+
+def _named(span: Any, names: Sequence[str] | None) -> Any:
+    """Early versions of doccano export a label's number."""
+    match span:
+        case {"label": int(number)} if names and 0 <= number < len(names):
+            return span | {"label": names[number]}
+        case {"label": int(number)}:
+            cure = "list the names from number 0 with --option 'tags=[O, Drug, Disease]'"
+            raise ValueError(f"the label {number} has no name: {cure}")
+    return span
 
 
 def _take(record: Record, keys: Sequence[str], kinds: tuple[type, ...]) -> list[Any] | None:

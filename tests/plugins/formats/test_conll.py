@@ -119,3 +119,29 @@ def test_conllu_keeps_its_parse_when_the_mentions_change(file, tmp_path):
 def test_spaces_after_a_marker_change_nothing(file, marker):
     body = "\n\nflu\tB-D\n\ngout\tB-D\n"
     assert read(file("a.conll", marker + body)) == read(file("a.conll", "-DOCSTART-\tO" + body))
+
+
+def test_a_heading_names_the_column_of_words(file):
+    (document,) = read(file("a.csv", "doc,word,tag\nd1,Gout,B-D\n"))
+    assert (document.id, named(document)) == ("d1", [("Gout", "D")])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sentence_id,words,labels\n0,Has,O\n0,gout,B-D\n1,Flu,B-D\n1,too,O\n",
+        "Sentence #,Word,POS,Tag\nSentence: 1,Has,VBZ,O\n,gout,NN,B-D\n"
+        "Sentence: 2,Flu,NN,B-D\n,too,RB,O\n",
+    ],
+)
+def test_a_column_of_sentences_splits_them(file, content):
+    documents = read(file("a.csv", content))
+    assert [row for d in documents for row in words(d)] == [["Has", "gout"], ["Flu", "too"]]
+    assert named(*documents) == [("gout", "D"), ("Flu", "D")]
+
+
+def test_new_conllu_gives_each_sentence_an_id(cli, file):
+    import conllu
+
+    out = cli("convert", file("my note.txt", "Has gout. Took aspirin."), "--to", "conllu").out
+    assert [s.metadata["sent_id"] for s in conllu.parse(out)] == ["my_note-1", "my_note-2"]

@@ -97,3 +97,48 @@ def test_plain_text_is_one_document_or_one_for_each_line(file):
 def test_a_table_keeps_its_mentions_when_its_headings_are_capitalised(file):
     table = 'ID\tText\tEntities\n1\tgout\t[{"start": 0, "end": 4, "label": "D"}]\n'
     assert found(*read(file("a.tsv", table))) == [(0, 4, "D")]
+
+
+GOUT = {"text": "Has gout", "entities": [[4, 8, "D"]]}
+SPAN = {"start_offset": 4, "end_offset": 8, "label": "D"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        GOUT,
+        ["Has gout", {"entities": [[4, 8, "D"]]}],
+        {"tokenized_text": ["Has", "gout"], "ner": [[1, 1, "D"]]},
+        {"text": "Has gout", "annotations": [SPAN]},
+        {"tokens": ["Has", "gout"], "bio_tags": ["O", "B-D"]},
+    ],
+)
+@pytest.mark.parametrize("layout", ["lines", "array", "indented"])
+def test_records_of_other_tools_are_read_in_lines_or_in_an_array(file, record, layout):
+    content = {
+        "lines": f"{json.dumps(record)}\n" * 2,
+        "array": json.dumps([record] * 2),
+        "indented": json.dumps([record] * 2, indent=2),
+    }[layout]
+    documents = read(file("a.json", content))
+    assert named(*documents) == [("gout", "D")] * 2
+    assert len({document.id for document in documents}) == 2
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"text": "Has gout", "gold": [SPAN]},
+        {"text": "Has gout", "gold": {"first": [[4, 8, "D"]]}},
+        {"tokens": ["Has", "gout"], "gold": ["O", "B-D"]},
+    ],
+)
+def test_annotations_under_an_unknown_key_are_named(file, caplog, record):
+    assert named(*read(file("a.jsonl", json.dumps(record)))) == []
+    assert "under the key 'gold', which is not read: 1 left out" in caplog.text
+
+
+def test_what_prodigy_rejected_or_ignored_is_left_out_and_counted(file, caplog):
+    lines = [json.dumps(GOUT | {"id": a, "answer": a}) for a in ("reject", "accept", "ignore")]
+    assert [document.id for document in read(file("a.jsonl", "\n".join(lines)))] == ["accept"]
+    assert "reject or ignore: 2 left out" in caplog.text

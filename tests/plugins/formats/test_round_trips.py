@@ -1,5 +1,6 @@
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import nerloom
 from helpers import REGISTRY, found, read
-from nerloom import Document, Entity
+from nerloom import Concept, Document, Entity
 
 TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" \t\r\n\"',;|#<&=.\ufeff\x85"))
 LABELS = st.sampled_from(["X", "gene-family", "é=<b>"])
@@ -60,3 +61,38 @@ def test_a_conversion_says_what_it_loses(cli, file):
     assert (status, out) == (0, "p53\tB-DNA\ngene\tI-DNA\nacts\tO\n\n")
     assert "nested, overlapping or repeated mentions: 1 lost" in err
     assert "starting or ending inside a word: 1 lost" in err
+
+
+LINKED = [
+    [Concept("MESH:D006073", "Gout", 0.875)],
+    [Concept("MESH:D1", "Lung, left=1", 1e-05), Concept("NCBIGene:2", "Skin", 1e-05)],
+    [Concept("D3")],
+    [],
+]
+
+
+@pytest.mark.parametrize(
+    "format", ["jsonl", "pubtator", "bioc", "bioc-json", "brat", "csv", "tsv", "parquet"]
+)
+def test_concepts_read_back_and_are_replaced_by_a_new_linking(format):
+    def linked(document, choices):
+        entities = [e.linked_to(c) for e, c in zip(document.entities, choices, strict=True)]
+        return replace(document, entities=entities)
+
+    document = Document("1", "a b c d", [Entity(start, start + 1, "X") for start in (0, 2, 4, 6)])
+    for choices in (LINKED, LINKED[::-1]):
+        (document,), losses = round_trip([linked(document, choices)], format)
+        assert ([list(entity.concepts) for entity in document.entities], losses) == (choices, {})
+
+
+OUR_KEYS = ["table", "sections", "bioc", "brat", "conll", "conllu", "pubtator", "year", "concept"]
+WRITERS = "jsonl pubtator bioc bioc-json brat conll conllu csv parquet doccano label-studio"
+
+
+@pytest.mark.parametrize("format", WRITERS.split())
+@pytest.mark.parametrize("value", ["Table 2", 2, ["a"], {"a": 1}, {"title_end": "x"}], ids=str)
+def test_a_users_key_never_clashes_with_ours(format, value):
+    keys = dict.fromkeys(OUR_KEYS, value)
+    document = Document("1", "No gout", [Entity(3, 7, "D", extra=keys)], extra=keys)
+    (back,), _ = round_trip([document], format)
+    assert (back.text, found(back)) == ("No gout", [(3, 7, "D")])

@@ -1,5 +1,6 @@
 """PubTator and brat."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -102,3 +103,58 @@ def test_brat_keeps_odd_and_repeated_ids_apart_and_inside_its_folder(tmp_path):
 def test_brat_names_its_missing_text(file):
     with pytest.raises(NerloomError, match=r"needs a\.txt beside"):
         read(file("a.ann", ANNOTATIONS))
+
+
+def test_brats_fragments_around_a_line_end_are_one_range(file, tmp_path):
+    file("in/a.txt", "Has renal\nfailure")
+    line = "T1\tD 4 9;10 17\trenal failure\n"
+    (document,) = read(file("in/a.ann", line))
+    assert [(e.ranges, e.text) for e in document.entities] == [(((4, 17),), "renal\nfailure")]
+    nerloom.write(
+        [Document("a", document.text, [Entity(4, 17, "D")])], tmp_path / "out", format="brat"
+    )
+    assert (tmp_path / "out/a.ann").read_text() == line
+
+
+def test_an_ellipsis_between_fragments_matches(file, caplog):
+    text = "lung and skin cancer"
+    file("a.txt", text)
+    places = [{"offset": 0, "length": 4}, {"offset": 14, "length": 6}]
+    mention = {"infons": {"type": "D"}, "text": "lung ... cancer", "locations": places}
+    bioc = {"id": "1", "passages": [{"offset": 0, "text": text, "annotations": [mention]}]}
+    for path in file("a.ann", "T1\tD 0 4;14 20\tlung ... cancer"), file("a.json", json.dumps(bioc)):
+        assert named(*read(path)) == [("lung cancer", "D")]
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("start", ["in", "in/a.txt", "in/a.a1"])
+def test_bionlps_a1_and_a2_are_read_as_brat(file, tmp_path, start):
+    file("in/a.txt", "p53 binds")
+    file("in/a.a1", "T1\tProtein 0 3\tp53\n")
+    file("in/a.a2", "T2\tBinding 4 9\tbinds\nE1\tBinding:T2 Theme:T1\n")
+    assert named(*read(tmp_path / start)) == [("p53", "Protein"), ("binds", "Binding")]
+
+
+def test_a_folders_readme_is_left_out_and_its_links_are_followed(file, tmp_path, caplog):
+    for name in ("in/a", "elsewhere/b"):
+        file(f"{name}.txt", "Gout")
+        file(f"{name}.ann", "T1\tD 0 4\tGout\n")
+    for name in ("README.md", "LICENSE", "annotation.conf"):
+        file(f"in/{name}", "About these files.")
+    (tmp_path / "in/more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "in")
+    assert [document.id for document in read(tmp_path / "in")] == ["a", "b"]
+    assert "README.md" in caplog.text and "LICENSE" in caplog.text
+
+
+def test_pubtator_reads_back_with_a_space_in_its_id(tmp_path):
+    documents = [Document("my notes", "Has gout.", [Entity(4, 8, "D")])]
+    nerloom.write(documents, tmp_path / "a.txt", format="pubtator")
+    assert read(tmp_path / "a.txt") == documents
+
+
+def test_tagging_drops_pubtators_gold_relations_and_says_so(cli, file, model_folder):
+    path = file("a.txt", "1|t|Aspirin for gout.\n1|a|\n1\t12\t16\tgout\tD\tD1\n1\tCID\tC1\tD1\n")
+    assert "CID" in cli("convert", path, "--to", "pubtator").out
+    _, out, err = cli("tag", model_folder, path, "--to", "pubtator")
+    assert "CID" not in out and "relations of mentions that are gone: 1 lost" in err

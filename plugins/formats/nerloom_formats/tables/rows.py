@@ -171,6 +171,7 @@ def _document_rows(documents: Iterable[Document], target: Target) -> Iterator[Re
 
 def _mention_rows(documents: Iterable[Document], target: Target) -> Iterator[Record]:
     for document in documents:
+        count_beyond_columns(document, target)
         count_beyond_spans(document, target, MENTION_COLUMNS)
         yield from mention_rows(document, target.sentences)
 

@@ -17,8 +17,9 @@ class Workbook(Format):
     binary = True
 
     def read(self, source: Source) -> Iterator[Document]:
-        sheets, wanted = _sheets(source), self.options.sheet
-        if wanted is not None:
+        sheets = _sheets(source)
+        if self.options.sheet is not None:
+            wanted = str(self.options.sheet)  # a name such as 2024 comes as a number
             if wanted not in sheets:
                 names = ", ".join(map(repr, sheets))
                 raise NerloomError(f"{source.name}: no sheet is {wanted!r}. It has {names}.")
