@@ -1,5 +1,6 @@
 """BioC XML, a document at a time. No entity is expanded, and nothing is fetched."""
 
+import copy
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -86,7 +87,8 @@ def _elements(source: Source) -> Iterator[tuple[Element, Element]]:
         element = opened.pop()
         if tag == "document" and len(opened) == 1:
             opened[0].remove(element)
-            finished.append((opened[0], element))
+            # A copy, since the next document may have begun by the time that this one is used.
+            finished.append((copy.copy(opened[0]), element))
 
     def entity(name: str, *_: object) -> None:
         refuse(f"XML entities such as {name!r} are refused. Write their text out instead.")

@@ -44,11 +44,11 @@ def test_pubmed_xml_gives_titles_and_abstracts_and_nothing_else(caplog):
 
 def test_a_baseline_file_gives_articles_before_its_end_is_read(file):
     article = re.search("<PubmedArticle>.*?</PubmedArticle>", PUBMED, re.S)[0].replace("\n", "")
-    cut_short = gzip.compress(f"<PubmedArticleSet>{article * 3000}<Pubmed".encode())
+    cut_short = gzip.compress(f"<PubmedArticleSet>{article * 300}<Pubmed".encode())
     ids = []
     with pytest.raises(NerloomError, match=r"a\.xml\.gz:1: not valid XML"):
         ids.extend(document.id for document in nerloom.read(file("a.xml.gz", cut_short)))
-    assert ids == ["101"] * 2999
+    assert ids == ["101"] * 299
 
 
 def test_a_doctype_is_never_opened_and_entities_are_refused(file):

@@ -98,3 +98,12 @@ def test_entities_are_refused(file, doctype):
 def test_a_malformed_file_is_reported_with_its_line(file, name, content, message):
     with pytest.raises(NerloomError, match=message):
         read(file(name, content))
+
+
+def test_a_long_collection_holds_no_part_of_its_documents(file):
+    text = "Gout.\n" * 100
+    document = (
+        f"<document><id>1</id><passage><offset>0</offset><text>{text}</text></passage></document>"
+    )
+    documents = read(file("a.xml", f"<collection><key>k</key>{document * 200}</collection>"))
+    assert [d.extra["bioc"]["collection"] for d in documents] == [{"key": "k"}] * 200

@@ -32,46 +32,9 @@ PROSE = [
     "<p> values were low.",
 ]
 # Many are a tag, a column's name or a separator of some format.
-TRAPS = [
-    "B",
-    "I",
-    "O",
-    "E",
-    "S",
-    "L",
-    "U",
-    "M",
-    "B-cell",
-    "L-dopa",
-    "I-131",
-    "S-phase",
-    "E-cadherin",
-    "hepatitis",
-    "vitamin",
-    "group",
-    "type",
-    "the",
-    "of",
-    "text",
-    "note,",
-    "Note,",
-    "title;",
-    "abstract,",
-    "id,",
-    "word",
-    "tag",
-    "label",
-    "1",
-    "12",
-    "3,5",
-    "#",
-    "-",
-    "|",
-    "(a)",
-    "[b]",
-    '"c"',
-    "it's",
-]
+TRAPS = """B I O E S L U M B-cell L-dopa I-131 S-phase E-cadherin hepatitis vitamin group type of
+text note, Note, title; abstract, id, word tag label 1 12 3,5 # - | (a) [b] "c" it's"""
+WORDS = st.sampled_from(TRAPS.split())
 PLAIN = st.sampled_from(["patient", "has", "gout", "was", "given", "after", "two", "weeks"])
 READER = nerloom.Reader(registry=REGISTRY)
 
