@@ -56,7 +56,8 @@ def _proof(seen: Sample, index: int) -> Match:
     if proven:
         return Match.LIKELY
     plausible = labelled == len(tags) or 2 * outside >= len(tags) or (all_tags and outside)
-    return Match.POSSIBLE if plausible and len(tags) > 1 and wordy <= 1 else Match.NO
+    is_even = len(tags) == seen.size > 1
+    return Match.POSSIBLE if plausible and is_even and wordy <= 1 else Match.NO
 
 
 def _has_tag(cells: Sequence[str]) -> bool:
