@@ -14,9 +14,9 @@ from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
 # brat needs a namespace, so an id that has none is given this one.
 NO_NAMESPACE = "id:"
 
-_REFERENCE = re.compile(r"N\S*\t\S+ (T\S*) (\S+)(?:\t(.*))?", re.S)
+_REFERENCE = re.compile(r"N\S*\t\S+ (T\S*) (\S+) *(?:\t(.*))?", re.S)
 # A note, since brat refuses an attribute that the project has not declared.
-_SCORE_NOTE = re.compile(rf"#\S*\tAnnotatorNotes (T\S*)\t({CONCEPT_SCORE}=\S+)")
+_SCORE_NOTE = re.compile(rf"#\S*\tAnnotatorNotes (T\S*)\t({CONCEPT_SCORE}=\S+)\s*")
 
 
 def with_concepts(entities: Sequence[Entity], lines: Sequence[str]) -> list[Entity]:
@@ -77,12 +77,13 @@ def _concepts(lines: Sequence[str]) -> dict[str, dict[str, Any]]:
     """For each mention that lines refer to, the keys of its `extra`."""
     references = defaultdict(list)
     for reference in filter(None, map(_REFERENCE.fullmatch, lines)):
-        references[reference[1]].append((reference[2].removeprefix(NO_NAMESPACE), reference[3]))
+        mention, concept, name = reference.groups("")
+        references[mention].append((concept.removeprefix(NO_NAMESPACE), name.strip()))
     concepts: dict[str, dict[str, Any]] = {}
     for mention, pairs in references.items():
         concepts[mention] = {CONCEPT: "|".join(concept for concept, _ in pairs)}
         if any(name for _, name in pairs):
-            concepts[mention][CONCEPT_NAME] = "|".join(name or "" for _, name in pairs)
+            concepts[mention][CONCEPT_NAME] = "|".join(name for _, name in pairs)
     for note in filter(None, map(_SCORE_NOTE.fullmatch, lines)):
         if note[1] in concepts and (score := fields.concept_score(note[2])) is not None:
             concepts[note[1]][CONCEPT_SCORE] = score

@@ -20,7 +20,7 @@ def conll_match(source: Source) -> Match:
     found = columns.tag_columns(seen.columns) if seen.size else []
     if source.head.lstrip().startswith(MARKER) and (found or not seen.size):
         return Match.LIKELY
-    if seen.size and (words := seen.named_words) is not None:
+    if seen.size and seen.has_sure_heading and (words := seen.named_words) is not None:
         if _has_phrases(seen.columns[words]):
             return Match.NO
         if seen.heading[words] != "text" and (found or source.suffix in (".csv", ".tsv")):

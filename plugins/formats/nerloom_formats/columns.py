@@ -20,6 +20,7 @@ _TAGS = ("ner", "nertag", "nertags", "bio", "biotag", "biotags", "iob", "entity"
 _TAGS += ("label", "labels", "tag", "tags")
 _SENTENCES = ("sentence", "sentenceid", "sentenceidx", "sentenceno", "sent", "sentid")
 _DOCUMENTS = ("doc", "docid", "document", "documentid", "pmid")
+_NAMES = {*_WORDS, *_TAGS, *_SENTENCES, *_DOCUMENTS, "id", "pos", "chunk", "lemma"}
 _CHUNK = re.compile(r"[BI]-(NP|VP|PP)")
 
 
@@ -60,6 +61,11 @@ class Sample:
     def heading(self) -> list[str]:
         fits = is_heading(self.first) and len(self.first) == len(self.columns)
         return list(map(_bare, self.first)) if fits else []
+
+    @property
+    def has_sure_heading(self) -> bool:
+        """Between spaces, "word" and "tag" may be two words of a sentence."""
+        return bool(self.separator or self.has_tabs) or set(self.heading) <= _NAMES
 
     def named(self, names: Sequence[str], among: Collection[int] | None = None) -> int | None:
         """The column under the first of these names that the heading has."""

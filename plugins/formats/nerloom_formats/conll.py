@@ -84,7 +84,8 @@ def _lines(source: Source, layout: Layout, names: Sequence[str] | None) -> Itera
     for number, line in source.lines():
         cells = columns.split(line, layout.separator)
         if not line.strip() or not cells:
-            yield Line("blank")
+            if layout.sentence is None:  # or else that column alone ends a sentence
+                yield Line("blank")
         elif MARKER in cells[: layout.word + 1]:
             yield Line("marker", "\t".join(cells) if layout.separator else line.strip())
         elif first and columns.is_heading(cells):

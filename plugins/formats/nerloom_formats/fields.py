@@ -19,7 +19,7 @@ def flat(value: str) -> str:
 
 def concept_score(value: str) -> float | None:
     """The number in `concept_score=0.9`, which is how a format with no place for it spells it."""
-    found = _SCORE.fullmatch(value)
+    found = _SCORE.fullmatch(value.strip())
     return float(found[1]) if found else None
 
 

@@ -31,7 +31,7 @@ def first_record(source: Source) -> dict[str, Any]:
 
 def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     """Each record after its line."""
-    if _NOT_LINES.match(source.head) or _first_is_wrapped(source):
+    if _NOT_LINES.match(source.head) or _first_is_wrapped(source) or _has_no_record(source.head):
         yield from json_values(source.text(), source)
         return
     for number, line in source.lines():
@@ -72,6 +72,11 @@ def json_line(value: Any) -> str:
         return line
     # Some tools break lines at these too.
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def _has_no_record(head: str) -> bool:
+    """Then the fault is the whole file's, and skipping lines would not help."""
+    return not head.lstrip().startswith(("{", "[")) and not re.search(r"(?m)^\{.*\}\s*$", head)
 
 
 def _first_is_wrapped(source: Source) -> bool:

@@ -11,7 +11,7 @@ from nerloom_formats import JsonlOptions, TableOptions
 from nerloom_formats.json_records import first_record, is_json, json_line, json_records
 from nerloom_formats.records import Record, explain, to_documents
 from nerloom_formats.spans import holds_regions
-from nerloom_formats.tables.delimited import first_line_names, table_records
+from nerloom_formats.tables.delimited import heading_names, table_records
 from nerloom_formats.tables.rows import count_beyond_columns, count_beyond_spans, sections_cell
 
 # Two of the three exports replace `id` by the number of the task.
@@ -50,7 +50,7 @@ class LabelStudio(Format):
     @classmethod
     def match(cls, source: Source) -> Match:
         if not is_json(source.head):
-            found = {"annotation_id", "annotator"} <= first_line_names(source)
+            found = {"annotation_id", "annotator"} <= set(map(_as_exported, heading_names(source)))
         elif record := first_record(source):
             found = _is_task(record) or {"annotation_id", "annotator"} <= record.keys()
         else:  # a task longer than the head
@@ -94,6 +94,12 @@ class LabelStudio(Format):
             yield line, record
 
 
+def _as_exported(name: str) -> str:
+    """One of Label Studio's own columns may have been retyped, as `Annotation ID`."""
+    plain = name.lower().replace(" ", "_")
+    return plain if plain in (*_BOOKKEEPING, "annotator", DOCUMENT_ID) else name
+
+
 def _is_task(record: Record) -> bool:
     return isinstance(record.get("data"), dict) and "text" not in record
 
@@ -124,6 +130,7 @@ def _of_task(record: Record, source: Source) -> Record | None:
 def _of_row(record: Record, seen: set[str], source: Source) -> Record | None:
     """JSON-MIN and CSV have a row for each annotation, the latest first."""
     record = record.pop("table") | record if isinstance(record.get("table"), dict) else record
+    record = {_as_exported(key): value for key, value in record.items()}
     is_cancelled = str(record.get("was_cancelled")).lower() == "true"
     if is_cancelled or record.get("annotation_id", True) in (None, ""):
         source.omit(_UNFINISHED)

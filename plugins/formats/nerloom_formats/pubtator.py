@@ -102,7 +102,7 @@ def _entity(start: int, end: int, cells: list[str]) -> Entity:
     extra: dict[str, Any] = {CONCEPT: more[0]} if more and more[0] else {}
     for cell in more[1:]:
         if cell.startswith(f"{CONCEPT_NAME}="):
-            extra[CONCEPT_NAME] = cell.partition("=")[2]
+            extra[CONCEPT_NAME] = cell.partition("=")[2].strip()
         elif (score := fields.concept_score(cell)) is not None:
             extra[CONCEPT_SCORE] = score
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from math import isnan
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -62,6 +63,8 @@ def _document(
     if not isinstance(record, dict):
         raise ValueError("each record must be one JSON object")
     name = _take_id(record, options)
+    if isinstance(name, float):  # as pandas makes a column of numbers that has a gap
+        name = int(name) if name.is_integer() else None if isnan(name) else name
     name = record.get("sent_id", default_id) if name is None else name
     is_gliner = "tokenized_text" in record
     counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"

@@ -127,3 +127,8 @@ def test_labels_that_are_numbers_are_refused_without_advice_to_skip(file):
     assert named(*read(file("a.jsonl", json.dumps(record)), options=options)) == [
         ("Gout", "Disease")
     ]
+
+
+def test_label_studios_csv_is_known_after_a_spreadsheet_has_had_it(file):
+    table = "sep=;\nID;Annotation ID;Annotator;Text\n1;5;1;Fine.\n2;;;Has gout.\n"
+    assert [document.text for document in read(file("a.csv", table))] == ["Fine."]

@@ -130,6 +130,7 @@ def test_a_heading_names_the_column_of_words(file):
     "content",
     [
         "sentence_id,words,labels\n0,Has,O\n0,gout,B-D\n1,Flu,B-D\n1,too,O\n",
+        "sentence_id,words,labels\n0,Has,O\n,,\n0,gout,B-D\n\n1,Flu,B-D\n1,too,O\n",
         "Sentence #,Word,POS,Tag\nSentence: 1,Has,VBZ,O\n,gout,NN,B-D\n"
         "Sentence: 2,Flu,NN,B-D\n,too,RB,O\n",
     ],

@@ -142,3 +142,9 @@ def test_what_prodigy_rejected_or_ignored_is_left_out_and_counted(file, caplog):
     lines = [json.dumps(GOUT | {"id": a, "answer": a}) for a in ("reject", "accept", "ignore")]
     assert [document.id for document in read(file("a.jsonl", "\n".join(lines)))] == ["accept"]
     assert "reject or ignore: 2 left out" in caplog.text
+
+
+def test_skipping_is_not_advised_for_an_array_under_a_stray_line(file):
+    with pytest.raises(NerloomError, match=r"a\.json:1: not valid JSON") as refusal:
+        read(file("a.json", "// my notes\n" + json.dumps([GOUT], indent=2)))
+    assert "--skip-invalid" not in str(refusal.value)

@@ -162,3 +162,10 @@ def test_a_users_key_called_table_is_a_column(cli, file):
     ).out
     (row,) = csv.DictReader(out.splitlines())
     assert (row["text"], row["table"]) == ("No gout.", "Table 2")
+
+
+@pytest.mark.parametrize("ending", [".jsonl", ".xlsx", ".parquet"])
+def test_a_gap_among_the_ids_leaves_the_others_whole_numbers(tmp_path, ending):
+    rows = [ARTICLES[0], ARTICLES[1] | {"PMID": None}]
+    first, second = read(saved(rows, tmp_path / f"a{ending}"))
+    assert first.id == "11" and second.id.startswith("a-")

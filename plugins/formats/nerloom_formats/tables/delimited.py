@@ -79,8 +79,12 @@ def table_records(source: Source, options: TableOptions) -> Iterator[tuple[int, 
     yield from to_records(names, heading.line, rows, options, source)
 
 
-def first_line_names(source: Source) -> set[str]:
-    return {cell for rows in _first_rows(source).values() for row in rows[:1] for cell in row}
+def heading_names(source: Source) -> list[str]:
+    """Those of the heading, or of the first line if no column is known to be text."""
+    heading = _find_heading(source, None)
+    return (
+        headings.filled(heading.cells) if heading else next(iter(_first_rows(source).values()))[0]
+    )
 
 
 def _first_rows(source: Source) -> dict[str, list[list[str]]]:

@@ -55,7 +55,7 @@ def to_records(
             continue
         named = zip(names, heading, cells, strict=False)
         table = {name: cell for name, given, cell in named if given or cell}
-        record: Record = {"id": table[id_column] if id_column else number}
+        record: Record = {"id": (table[id_column] or None) if id_column else number}
         record |= passages.text_of([(name, table[name]) for name in texts])
         table = {name: cell for name, cell in table.items() if name not in (id_column, *texts)}
         try:
