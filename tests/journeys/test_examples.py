@@ -52,5 +52,5 @@ def test_from_brat_files_through_corrections_to_a_second_model(cli, file, tmp_pa
 
     (training,) = run_all(cli, after)
     assert "trimmed white space from the ends of 1 mention" in training.err
-    first, second = (nerloom.load(name).training for name in ("first", "second"))
-    assert "files" in second["data"] and second["data"]["data"] == first["data"]["data"]
+    first, second = (nerloom.load(name).training["data_sha256"] for name in ("first", "second"))
+    assert "files" in second and second["data"] == first["data"]

@@ -22,6 +22,7 @@ PROSE = [
     "Patient has hepatitis B\nShe lacks vitamin E\nBlood group O\n",
     "Effect of L-dopa treatment",
     "Hepatitis B",
+    "Give name, id, title, abstract\nand the year.",
     "Tag each word\nof hepatitis B\n",
     "Paired U-test: P < 0.01\nCells were counted again on the next day.\nPaired U-test: P = 0.4\n",
     "Note, the patient has gout.\nHeparin was given, then stopped.\n",

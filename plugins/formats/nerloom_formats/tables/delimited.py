@@ -113,12 +113,11 @@ def _told_from_prose(source: Source, heading: Heading) -> Match:
     if len(names) < 2 or not all(map(headings.is_name, names)):
         return Match.NO
     has_id = passages.column(names, "id", "pmid", ENTITIES)
-    # Prose has a space after each comma.
-    if not has_id and any(cell.startswith(" ") for cell in heading.cells):
-        return Match.NO
     table = csv.reader(io.StringIO(source.head, newline=""), delimiter=heading.delimiter)
     widths = [len(row) for row in islice(table, 1, 50) if row]
     even = widths.count(len(heading.cells))
+    if any(cell.startswith(" ") for cell in heading.cells):  # as prose has after each comma
+        return Match.LIKELY if has_id and 2 * even > len(widths) else Match.NO
     # The head may end inside a row.
     if (has_id and even >= len(widths) / 2) or even >= max(len(widths) - (even > 1), 1):
         return Match.LIKELY
