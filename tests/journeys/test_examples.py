@@ -34,10 +34,10 @@ def test_from_a_pubmed_export_to_counts_of_drugs_and_diseases(cli, tmp_path, cap
 
 
 def test_from_brat_files_through_corrections_to_a_second_model(cli, file, tmp_path):
-    shutil.copytree(ROOT / "examples/annotating", tmp_path, dirs_exist_ok=True)
-    before, after = blocks("annotating.md", "sh")
+    shutil.copytree(ROOT / "examples/annotation", tmp_path, dirs_exist_ok=True)
+    before, after = blocks("annotation.md", "sh")
     splitting, *_ = run_all(cli, before)
-    assert splitting.out.split() == blocks("annotating.md", "console")[0].partition("\n")[2].split()
+    assert splitting.out.split() == blocks("annotation.md", "console")[0].partition("\n")[2].split()
 
     # What Label Studio exports once each prediction is accepted, and one mention is added.
     tasks = json.loads((tmp_path / "tasks.json").read_text("utf-8"))
