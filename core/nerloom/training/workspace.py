@@ -16,7 +16,7 @@ from nerloom.storage import peek_json, remove, write_json
 
 RUN = "run.json"
 CHECKPOINT = "checkpoint.pt"
-NOT_SPEC = ("data", "init", "processes", "plugins", "files")
+NOT_SPEC = ("data", "ids", "init", "processes", "plugins", "files")
 
 
 def _stored(path: Path) -> Fingerprint:
