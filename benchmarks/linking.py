@@ -53,6 +53,25 @@ def calibration_error(given):
     return sum(map(abs, gaps)) / len(given)
 
 
+def is_current(outcome):
+    return all(store.bundled().name_of(f"MESH:{id}") for id in outcome.gold)
+
+
+def figures(found, seen):
+    with_id, given = [o for o in found if o.gold], [o for o in found if o.given]
+    return {
+        "accuracy": accuracy(with_id),
+        "on unseen names": accuracy([o for o in with_id if o.text.lower() not in seen]),
+        "on ids in the terminology": accuracy(list(filter(is_current, with_id))),
+        "right, of the ids given": accuracy(given),
+        "where the gold has an id": accuracy([o for o in given if o.gold]),
+        "where the terminology has the gold's id, or it has none": accuracy(
+            list(filter(is_current, given))
+        ),
+        "calibration error": f"{calibration_error(given):.3f}",
+    }
+
+
 def main(split="test"):
     corpus = Corpus.find("bc5cdr-pubtator")
     train, held_out = (corpus.read(name, nerloom.Reader()) for name in ("train", split))
@@ -62,16 +81,9 @@ def main(split="test"):
         for label in LABELS:
             seen = {e.text.lower() for d in train for e in d.entities if e.label == label}
             found = list(outcomes(linker, held_out, label))
-            with_id, given = [o for o in found if o.gold], [o for o in found if o.given]
-            current = [
-                o for o in with_id if all(store.bundled().name_of(f"MESH:{i}") for i in o.gold)
-            ]
-            print(
-                f"  {label}: accuracy {accuracy(with_id)}; "
-                f"on unseen names {accuracy([o for o in with_id if o.text.lower() not in seen])}; "
-                f"on ids in the terminology {accuracy(current)}; "
-                f"precision {accuracy(given)}; calibration error {calibration_error(given):.3f}"
-            )
+            print(f"  {label}")
+            for name, figure in figures(found, seen).items():
+                print(f"    {name}: {figure}")
 
 
 if __name__ == "__main__":

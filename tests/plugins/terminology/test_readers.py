@@ -58,8 +58,10 @@ def names(path, label="Disease"):
         ("a.csv", "\ufeffName;ID\r\nGout;D:1\r\npodagra;D:1\r\ngouty arthritis;D:1\r\n;\r\n", GOUT),
         ("a.tsv", "D:1\tGout\tpodagra | gouty arthritis\n", GOUT),
         ("a.csv", "id,name,obsolete\nD:1,Gout,no\nD:2,vapours,TRUE\n", {"D:1": {"Gout"}}),
+        ("a.csv", "sep=;\nid;name\nD:1;Gout\n", {"D:1": {"Gout"}}),
+        ("a.csv", "hgnc_id,symbol,entrez_id\nHGNC:1,TP53,7157.0\n", {"NCBIGene:7157": {"TP53"}}),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_terminology_gives_the_names_of_its_current_concepts(file, name, content, expected):
     assert names(file(name, content)) == expected
@@ -82,8 +84,10 @@ def test_a_label_takes_its_own_branch_of_mesh_and_any_other_takes_all(file):
         ("a.csv", "drug,dose\nzinc,5\n", "a.csv:1: expected a heading"),
         ("a.csv", "id,name\nD:1,Ménière\n".encode("cp1252"), "a.csv: not UTF-8"),
         ("a.owl", "", "must end in .obo"),
+        ("a.tsv", "id\tname\nD:1,2\tGout\n", "a.tsv:2: an id holds no"),
+        ("a.obo", "[Term]\nid: S:1;2\nname: gout\n", "a.obo:1: an id holds no"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_fault_is_named_with_its_place(file, name, content, message):
     with pytest.raises(NerloomError, match=message):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 from nerloom_terminology.index.entry import Entry, Standing
-from nerloom_terminology.readers.malformed import Malformed
+from nerloom_terminology.readers.malformed import Malformed, check_id
 
 _HEADING = re.compile(r"\[(\w+)\]\s*(!.*)?")
 _CLAUSE = re.compile(r"([\w-]+)\s*:\s*(.*)")
@@ -43,6 +43,7 @@ def read_obo(file: TextIO, label: str) -> Iterator[Entry]:
         if not id or not (name or _is_imported(stanza)):
             raise Malformed(stanza.line, f"this term has no `{'name' if id else 'id'}`.")
         if name:
+            check_id(stanza.line, id)
             yield Entry(id, name)
             for synonym, standing in _synonyms(stanza):
                 yield Entry(id, synonym, standing=standing)

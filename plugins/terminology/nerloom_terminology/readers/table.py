@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TextIO
 
 from nerloom_terminology.index.entry import Entry, Standing
-from nerloom_terminology.readers.malformed import Malformed
+from nerloom_terminology.readers.malformed import Malformed, check_id
 
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
@@ -53,8 +53,7 @@ def _concepts(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
         id, name = cells[id_column], cells[name_column]
         if not id or not name:
             raise Malformed(line, f"this row has no {'name' if id else 'id'}.")
-        if re.search(r"[\s|]", id):
-            raise Malformed(line, f"an id holds no space or `|`; got {id!r:.60}.")
+        check_id(line, id)
         if not any(_is_yes(line, cells[column]) for column in obsolete_columns):
             yield Entry(id, name, _split(cells, synonym_columns, r"\s*[|\n]\s*"))
 
@@ -75,7 +74,8 @@ def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
         if not id or not symbol:
             raise Malformed(line, f"this gene has no {'symbol' if id else 'HGNC id'}.")
         if ncbi_id := next(filter(None, (cells[column] for column in ncbi_ids)), None):
-            if not ncbi_id.isdecimal():
+            # pandas writes a column with empty cells as floats.
+            if not re.fullmatch("[0-9]+", ncbi_id := ncbi_id.removesuffix(".0")):
                 raise Malformed(line, f"an NCBI Gene id is a whole number; got {ncbi_id!r:.60}.")
             id = f"NCBIGene:{ncbi_id}"
         yield Entry(id, symbol, [cells[column] for column in names])
@@ -88,7 +88,7 @@ def _rows(file: TextIO) -> Iterator[Row]:
     """The rows that hold anything, below any comments. The first of them shows the delimiter."""
     skipped = 0
     for first in file:
-        if first.strip().strip(DELIMITERS) and not first.startswith("#"):
+        if first.strip().strip(DELIMITERS) and not first.startswith(("#", "sep=")):
             break
         skipped += 1
     else:
