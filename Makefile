@@ -11,9 +11,9 @@ install: .venv/installed
 	touch $@
 
 demo: install
+	$(BIN)/nerloom tag biomedical-full --text "Pembrolizumab was given for BRAF V600E melanoma after COVID-19 in mice."
 	$(BIN)/nerloom train gru-scanet --data sample --set training.epochs=5 --out runs/demo --overwrite
 	$(BIN)/nerloom tag runs/demo --text "The patient was given heparin for renal failure."
-	$(BIN)/nerloom tag biomedical --text "Tacrolimus caused thrombotic microangiopathy (TMA) in two children."
 
 test: install
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile

@@ -1,0 +1,60 @@
+"""The bundled model `biomedical-full`."""
+
+import json
+
+import pytest
+
+import nerloom
+from helpers import REGISTRY, ROOT, named
+from nerloom import Document, Entity
+from nerloom.model.folder import BUNDLED
+from nerloom.specs.spec import load_spec
+
+FOLDER = BUNDLED / "biomedical-full"
+TEXT = "Pembrolizumab was given for BRAF V600E melanoma after COVID-19 in mice."
+
+
+@pytest.fixture(scope="module")
+def model():
+    return nerloom.load("biomedical-full")
+
+
+def test_it_finds_and_links_each_kind_offline(cli):
+    entities = json.loads(cli("tag", "biomedical-full", "--text", TEXT).out)["entities"]
+    assert [(TEXT[e["start"] : e["end"]], e["label"], e.get("concept")) for e in entities] == [
+        ("Pembrolizumab", "Chemical", "MESH:C582435"),
+        ("BRAF", "Gene", "NCBIGene:673"),
+        ("V600E", "Variant", None),
+        ("melanoma", "Disease", "MESH:D008545"),
+        ("COVID-19", "Disease", "MESH:D000086382"),
+        ("mice", "Species", "NCBITaxon:10090"),
+    ]
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.title])
+def test_it_reads_any_case(model, case):
+    found = named(model.tag(case("Cisplatin caused renal failure in rats.")))
+    expected = [("Cisplatin", "Chemical"), ("renal failure", "Disease"), ("rats", "Species")]
+    assert found == [(case(text), label) for text, label in expected]
+
+
+def test_it_reads_a_list(model):
+    found = named(model.tag("- asthma\n- heparin\n- HeLa cells\n"))
+    assert found == [("asthma", "Disease"), ("heparin", "Chemical"), ("HeLa", "CellLine")]
+
+
+def test_it_fits_in_twelve_megabytes():
+    assert sum(path.stat().st_size for path in FOLDER.rglob("*") if path.is_file()) <= 12_000_000
+
+
+def test_it_was_trained_by_the_spec_that_rebuilds_it(model):
+    committed = load_spec(ROOT / "benchmarks/biomedical-full/second.yaml", REGISTRY)
+    assert load_spec(model.spec, REGISTRY).decisive_settings() == committed.decisive_settings()
+
+
+def test_training_goes_on_from_it_offline(tmp_path):
+    own = [Document("1", "She had gout.", [Entity(8, 12, "Disease")])]
+    overrides = {"training.epochs": 1, "training.augment.terms": 0, "loggers": []}
+    tuned = nerloom.train(train=own, init="biomedical-full", out=tmp_path, overrides=overrides)
+    (gene,) = tuned.tag("BRCA1 was mutated.").entities
+    assert (gene.label, gene.concepts[0].id) == ("Gene", "NCBIGene:672")
