@@ -86,8 +86,9 @@ def test_a_label_takes_its_own_branch_of_mesh_and_any_other_takes_all(file):
         ("a.owl", "", "must end in .obo"),
         ("a.tsv", "id\tname\nD:1,2\tGout\n", "a.tsv:2: an id holds no"),
         ("a.obo", "[Term]\nid: S:1;2\nname: gout\n", "a.obo:1: an id holds no"),
+        ("a.xml", MESH.rpartition("\n")[0], "a.xml:13: .* the file ends too early"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_fault_is_named_with_its_place(file, name, content, message):
     with pytest.raises(NerloomError, match=message):

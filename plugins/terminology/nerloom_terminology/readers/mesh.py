@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TextIO
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
-from xml.parsers.expat import ErrorString
+from xml.parsers.expat import ErrorString, errors
 
 from nerloom_terminology.index.entry import Entry
 from nerloom_terminology.readers.malformed import Malformed
@@ -58,5 +58,8 @@ def _records(file: TextIO) -> Iterator[tuple[int, Element]]:
                     root.clear()
         parser.close()
     except ParseError as error:
-        message = f"not well-formed XML: {ErrorString(error.code)}."
+        cause = ErrorString(error.code)
+        if cause == errors.XML_ERROR_NO_ELEMENTS:
+            cause = "the file ends too early"
+        message = f"not well-formed XML: {cause}."
         raise Malformed(error.position[0], message) from None
