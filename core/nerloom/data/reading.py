@@ -155,7 +155,7 @@ def read_inputs(
     for name in names:
         files: list[Path | None] = [None]
         if name != "-":
-            files = list(filter(is_input, reader.files(name)))
+            files = [file for file in reader.files(name) if is_input(file)]
             if not is_input(Path(name)):
                 if output == "-" or len(names) > 1:
                     raise NerloomError(f"{name}: this is the output too. Leave it out.")

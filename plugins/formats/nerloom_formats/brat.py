@@ -138,9 +138,9 @@ def _lines(document: Document, target: Target) -> Iterator[str]:
     # A new mention must not take over the relations of one that is gone.
     reserved = names.union(*map(_references, others))
     fresh = (name for number in count(1) if (name := f"T{number}") not in reserved)
-    written = {}
+    written: dict[str, Entity] = {}
     for entity in document.entities:
-        name = entity.extra.get("brat")
+        name = entity.extra.get("brat", "")
         name = name if name and name not in written else next(fresh)
         written[name] = entity
         ranges, stated = entity.ranges, entity.text

@@ -16,8 +16,10 @@ MARKER = "-DOCSTART-"
 QUOTED = re.compile(r'"(?=.*(?:""|[,;]).*"$)((?:[^"]|"")+)"')
 
 _WORDS = ("word", "words", "token", "tokens", "form", "text")
-_TAGS = ("ner", "nertag", "nertags", "bio", "biotag", "biotags", "iob", "entity")
-_TAGS += ("label", "labels", "tag", "tags")
+_TAGS = (
+    "ner", "nertag", "nertags", "bio", "biotag", "biotags", "iob", "entity",
+    "label", "labels", "tag", "tags",
+)  # fmt: skip
 _SENTENCES = ("sentence", "sentenceid", "sentenceidx", "sentenceno", "sent", "sentid")
 _DOCUMENTS = ("doc", "docid", "document", "documentid", "pmid")
 _NAMES = {*_WORDS, *_TAGS, *_SENTENCES, *_DOCUMENTS, "id", "pos", "chunk", "lemma"}

@@ -119,7 +119,8 @@ def _of_task(record: Record, source: Source) -> Record | None:
     chosen = max(reversed(done), key=lambda a: (bool(a.ground_truth), str(a.created_at or "")))
     regions = []
     for result in chosen.result or []:
-        if holds_regions([value := result.get("value")]) and value["labels"]:
+        value = result.get("value", {})
+        if holds_regions([value]) and value["labels"]:
             # A corrected region still has the score of the prediction that it came from.
             regions.append(value | {"score": None if task.annotations else result.get("score")})
         else:

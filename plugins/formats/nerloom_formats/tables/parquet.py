@@ -74,7 +74,7 @@ def _fitted(value: Any, kind: type, target: Target) -> Any:
         return as_text(value).encode(errors="replace").decode()
     if kind is float and type(value) in (int, float):
         return float(value)
-    if type(value) is kind and abs(value) < 2**63:
+    if isinstance(value, int) and type(value) is kind and abs(value) < 2**63:
         return value
     target.losses["cells of another type than their column's first"] += 1
     return None
