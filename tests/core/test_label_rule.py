@@ -87,6 +87,17 @@ def test_a_saved_rename_spares_the_models_own_labels(tmp_path):
     assert tuned.training["dev"]["f1"] > 0
 
 
+def test_a_saved_drop_is_named_and_can_be_undone(tmp_path, caplog):
+    data, quick = {"train": sample("dev", Chemical="C", Disease="D")}, {"training.epochs": 1}
+    nerloom.train(TINY_SPEC, out=tmp_path / "m", overrides=quick | {"labels.C": None}, **data)
+    assert "is dropped" not in caplog.text
+    nerloom.train(init=tmp_path / "m", out=tmp_path / "a", **data)
+    assert "'C' is dropped" in caplog.text and "--labels C=C" in caplog.text
+    undone = {"labels.C": "C"}
+    kept = nerloom.train(init=tmp_path / "m", out=tmp_path / "b", overrides=undone, **data)
+    assert kept.labels == ["C", "D"]
+
+
 @pytest.mark.parametrize(
     ("typed", "expected"), [({}, 1e-6), ({"pretrained_learning_rate": 3e-5}, 3e-5)]
 )

@@ -52,7 +52,9 @@ class TrainingData:
             hint = suggest(name, given_names)
             raise NerloomError(f"training.passes: {name!r} is not among the corpora. {hint}")
         raw = {c.name: {split: c.read(split, reader) for split in SPLITS} for c in corpora}
-        rule.check(labels_in(cls(raw, False).merged(*SPLITS)))
+        present = labels_in(cls(raw, False).merged(*SPLITS))
+        rule.check(present)
+        _warn_of_inherited_drops(present, rule)
         apart = spec.training.merging == "apart"
         renamed = {
             name: _renamed(splits, rule, name if apart else None) for name, splits in raw.items()
@@ -128,6 +130,18 @@ class TrainingData:
                 if present.isdisjoint(known):
                     raise NerloomError(f"{message}. {suggest(label, known)} See --labels.")
                 log.warning(f"{message}, so its mentions count as misses.")
+
+
+def _warn_of_inherited_drops(present: set[str], rule: LabelRule) -> None:
+    if "*" in rule.typed:
+        return
+    renames = rule.renames
+    for label in sorted(present - rule.typed.keys()):
+        if renames.get(label, renames.get("*", label)) is None:
+            log.warning(
+                f"the label {label!r} is dropped, as it was for the model of --init. "
+                f"To learn it, give --labels {label}={label}."
+            )
 
 
 def _renamed(
