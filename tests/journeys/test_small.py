@@ -61,6 +61,11 @@ def test_it_tags_and_serves(small, tmp_path):
         assert client.tag(TEXT).body["documents"][0]["entities"] == tagged["entities"]
 
 
+def test_it_links(small, tmp_path):
+    out = run(small / "bin/nerloom", "tag", "biomedical-full", "--text", TEXT, cwd=tmp_path)
+    assert json.loads(out)["entities"][0]["concept"] == "MESH:D002945"
+
+
 def test_it_converts(small, file, tmp_path):
     file("a.conll", "Gout\tB-Disease\nhurts\tO\n")
     run(small / "bin/nerloom", "convert", "a.conll", "-o", "a.pubtator", cwd=tmp_path)

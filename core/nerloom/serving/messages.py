@@ -19,7 +19,7 @@ class TagRequest(_Message):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     texts: list[str] = Field(examples=[["Heparin was given for thrombosis."]], fail_fast=True)
-    min_score: float = Field(default=0, ge=0, le=1, allow_inf_nan=False)
+    min_score: float | None = Field(default=None, ge=0, le=1, allow_inf_nan=False)
     """Leave out the mentions scored lower."""
     labels: list[str] | None = Field(default=None, min_length=1, fail_fast=True)
     """Keep only the mentions with these labels. /health lists the model's."""

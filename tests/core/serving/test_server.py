@@ -61,7 +61,7 @@ def test_clients_at_once_each_get_their_own_texts_and_options(client):
     with ThreadPoolExecutor(16) as pool:
         answers = list(pool.map(ask, range(64)))
     assert answers == [[("heparin", "Chemical")], [("asthma", "Disease")]] * 32
-    assert client.tag().body == {"documents": []}
+    assert client.tag(min_score=None, labels=None).body == {"documents": []}
 
 
 def test_a_label_that_only_a_list_of_names_gives_can_be_asked_for(file):

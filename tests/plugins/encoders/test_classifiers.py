@@ -127,7 +127,7 @@ def test_other_families_go_both_ways(family, settings, tmp_path):
     assert by_nerloom(tmp_path / "m") == by_transformers(tmp_path / "back") == expected
 
 
-def test_an_import_is_a_model_like_any_other(classifier, cli, file, tmp_path):
+def test_an_import_is_a_model_like_any_other(classifier, cli, tmp_path):
     source = classifier()
     expected = by_transformers(source)
     assert cli("import", source, "--out", "m").status == 0
@@ -136,6 +136,9 @@ def test_an_import_is_a_model_like_any_other(classifier, cli, file, tmp_path):
     assert by_nerloom("m") == expected
     assert max(e.end for e in nerloom.load("m").tag("gout in the rat " * 200).entities) > 3000
     assert json.loads(cli("evaluate", "m", "sample", "--json").out)["predicted"]
+    gout = Document("", "gout", [nerloom.Entity(0, 4, "Disease")])
+    [linked] = nerloom.load("m", overrides={"linker": "dictionary"}).link([gout])
+    assert linked.entities[0].concepts[0].id == "MESH:D006073"
     assert cli("export", "m", "--out", "onnx").status == 0
     assert by_nerloom("onnx") == expected
     assert cli("export", "m", "--to", "transformers", "--out", "back").status == 0
@@ -162,7 +165,7 @@ def test_a_tag_that_the_scheme_lacked_can_be_learned(classifier, tmp_path):
 
 
 @pytest.mark.parametrize("family", ["bert", "ModernBert"])
-def test_a_model_trained_with_lora_goes_to_the_pipeline_merged(family, bert, tmp_path, caplog):
+def test_a_model_trained_with_lora_goes_to_the_pipeline_merged(family, bert, tmp_path):
     base = bert if family == "bert" else byte_level(family, tmp_path / "base", norm_bias=True)
     spec = {
         "encoder": {"name": "transformer", "model": str(base), "lora": 2},
