@@ -13,7 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 PLACE = re.compile(r"(<!-- speed: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-PEER = "peer: "
+# A peer is another library. A base is nerloom itself, with less to do.
+YARDSTICK = re.compile(r"^(peer|base): ")
 
 
 def tables(figures):
@@ -25,10 +26,10 @@ def tables(figures):
 
 def _table(group, values):
     subject, _, unit = group.rpartition(": ")
-    best = max((value for name, value in values.items() if name.startswith(PEER)), default=None)
+    best = max((value for name, value in values.items() if YARDSTICK.match(name)), default=None)
     rows = [[subject, unit[0].upper() + unit[1:], "Ratio"], ["---", "--:", "--:"]]
     for name, value in values.items():
-        rows.append([name.removeprefix(PEER), _rounded(value), best and f"{value / best:.2f}x"])
+        rows.append([YARDSTICK.sub("", name), _rounded(value), best and f"{value / best:.2f}x"])
     return "\n".join(f"| {' | '.join(row if best else row[:2])} |" for row in rows)
 
 

@@ -65,7 +65,7 @@ def sentences():
 
 @pytest.fixture
 def record(request):
-    """A group is a table. Its best figure whose name starts with `peer` is its yardstick."""
+    """A group is a table. Its ratios are to the best figure named `peer: ...` or `base: ...`."""
 
     def keep(group, name, value, **raw):
         file = request.path.stem.removeprefix("test_")

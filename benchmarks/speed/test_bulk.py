@@ -31,13 +31,15 @@ def test_workers(record, jobs, cores, abstracts, tmp_path):
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:jobs])), *TAG]
     began = time.perf_counter()
     subprocess.run([*pinned, tmp_path / "in", "-o", tmp_path / "out", f"--jobs={jobs}"], check=True)
-    name = "peer: one worker on one core" if jobs == 1 else "two workers on two cores"
+    name = "base: one worker on one core" if jobs == 1 else "two workers on two cores"
     record("Six files: abstracts a second", name, 6000 / (time.perf_counter() - began))
 
 
-@pytest.mark.parametrize("count", [2_000, 20_000])
-def test_memory(record, count, abstracts, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "count"), [("base: 2,000 abstracts", 2_000), ("20,000 abstracts", 20_000)]
+)
+def test_memory(record, name, count, abstracts, tmp_path):
     nerloom.write(many(abstracts, 0, count), tmp_path / "in.jsonl")
     command = [*TAG, tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl"]
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
-    record("Peak memory: MB", "peer: " * (count == 2_000) + f"{count:,} abstracts", peak / 1024)
+    record("Peak memory: MB", name, peak / 1024)

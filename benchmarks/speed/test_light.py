@@ -49,7 +49,8 @@ def test_spacy(race, library, batch_size, rounds, spacy_folder, device):
 @pytest.mark.parametrize("name", sorted(path.name for path in BUNDLED.iterdir()))
 def test_bundled(race, name, rounds, device):
     model = nerloom.load(name, device=device)
-    race(GROUP, f"`{name}`" + ", with ids" * bool(model.spec["linker"]), model.tag, rounds, n_words)
+    title = f"`{name}`, with ids" if model.spec["linker"] else f"`{name}`"
+    race(GROUP, title, model.tag, rounds, n_words)
 
 
 def test_fp32(race, rounds, tmp_path):

@@ -21,8 +21,8 @@ TAG = (
     "for _ in model.stream(open(sys.argv[2])): pass",
 )
 LINKERS = {
-    "biomedical": {"peer: without ids": "null", "with ids": "dictionary"},
-    "biomedical-full": {"peer: without ids": "null", "with ids": None},
+    "biomedical": {"base: without ids": "null", "with ids": "dictionary"},
+    "biomedical-full": {"base: without ids": "null", "with ids": None},
 }
 
 
@@ -63,7 +63,7 @@ def test_tagging(race, record, name, abstracts, tmp_path):
         model = nerloom.load(name, overrides=settings(linker))
         race(f"`{name}`: words a second", title, model.tag, rounds, n_words)
         _, peak = measured(TAG, name, tmp_path / "texts", *settings(linker))
-        record("Tagging: peak MB", f"`{name}` {title.removeprefix('peer: ')}", peak)
+        record("Tagging: peak MB", f"`{name}` {title.removeprefix('base: ')}", peak)
 
 
 @pytest.mark.parametrize("n_names", [100_000, 1_000_000])

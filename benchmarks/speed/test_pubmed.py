@@ -132,5 +132,5 @@ def test_conversion(record, baseline, tmp_path):
     for name, program in PEERS.items():
         record(speed, f"peer: {name}", count / seconds_and_megabytes("-c", program, path)[0])
     record(speed, "`nerloom convert` to JSON lines", count / seconds)
-    record("Peak memory of the conversion: MB", "peer: 3,000 articles", few_megabytes)
+    record("Peak memory of the conversion: MB", "base: 3,000 articles", few_megabytes)
     record("Peak memory of the conversion: MB", "30,000 articles", megabytes)

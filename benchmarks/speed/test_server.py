@@ -79,7 +79,7 @@ def test_speed(record, unit, count, abstracts, cores, tmp_path):
         took, mentions = post_all(client, texts[WARM_UP:])
     assert mentions == list(map(found, expected[WARM_UP:]))
     group = f"Serving: {unit}s a second"
-    record(group, "peer: nerloom tag, from a file", count / (whole - start_up))
+    record(group, "base: `nerloom tag`, from a file", count / (whole - start_up))
     record(group, f"{CLIENTS} clients, one {unit} a request", count / took)
 
 
@@ -90,5 +90,5 @@ def test_memory(record, abstracts, cores):
         for stop in (1000, 5000, 10_000, 15_000, 20_000):
             post_all(client, texts[sent:stop])
             sent, resident = stop, psutil.Process(process.pid).memory_info().rss / 2**20
-            name = "peer: " * (sent == 5000) + f"after {sent:,} requests"
-            record("Serving: resident MB", name, resident)
+            name = f"after {sent:,} requests"
+            record("Serving: resident MB", f"base: {name}" if sent == 5000 else name, resident)

@@ -76,10 +76,14 @@ def markdown(registry: Registry) -> str:
     """A reference of every installed component."""
     lines = ["# Components\n", "The output of `nerloom plugins --markdown`.\n"]
     for kind in KINDS:
-        lines += [f"## {kind.title()}s\n"] * bool(entries := _describable(registry, kind))
+        if entries := _describable(registry, kind):
+            lines.append(f"## {kind.title()}s\n")
         for component, distribution in entries:
-            notes = [component.help, *["It needs a parser."] * component.needs_parse]
-            notes += [f"It needs `{distribution}[{component.extra}]`."] * bool(component.extra)
+            notes = [component.help]
+            if component.needs_parse:
+                notes.append("It needs a parser.")
+            if component.extra:
+                notes.append(f"It needs `{distribution}[{component.extra}]`.")
             lines += [f"### `{component.name}`\n", " ".join(notes) + "\n"]
             lines += _markdown_table(component.options)
     lines += ["## Training\n", f"{TrainingOptions.__doc__}\n", *_markdown_table(TrainingOptions)]

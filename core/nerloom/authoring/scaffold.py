@@ -134,7 +134,7 @@ def _values(name: str, kind: str) -> dict[str, str]:
         "title": renamed(f"Starter{kind.title()}"),
         "version": version("nerloom"),
         "api": str(API_VERSION),
-        "imports": "from pydantic import PositiveInt\n\n" * ("PositiveInt" in options),
+        "imports": "from pydantic import PositiveInt\n\n" if "PositiveInt" in options else "",
         "options": options,
         "component": renamed(_source(kind)),
         "portable": portable,
