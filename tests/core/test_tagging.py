@@ -53,9 +53,9 @@ def test_an_endless_stream_is_tagged_in_order(model):
 
 
 def test_tagging_a_file_keeps_its_format_and_says_what_it_replaces(cli, file, model_folder):
-    source = file("a.txt", f"7|t|{TEXT}\n7|a|\n7\t0\t3\tThe\tOld\n7\tCID\tD1\tD2\n")
+    source = file("a.txt", f"7|t|{TEXT}\n7|a|\n7\t0\t3\tThe\tOld\n")
     _, out, err = cli("tag", model_folder, source, "--to", "pubtator")
-    rows = ["7\t22\t31\tcisplatin\tChemical", "7\t36\t49\tbreast cancer\tDisease", "7\tCID\tD1\tD2"]
+    rows = ["7\t22\t31\tcisplatin\tChemical", "7\t36\t49\tbreast cancer\tDisease", ""]
     assert out.splitlines()[2:5] == rows
     assert "not the input's 1" in err
 

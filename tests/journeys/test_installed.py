@@ -66,7 +66,7 @@ def test_a_new_plugin_of_each_kind_installs_passes_its_tests_and_works(cli, tmp_
     listed = json.loads(run(*NERLOOM, "plugins", "--json", **there))
     for kind, name in names.items():
         assert {"kind": kind, "name": name, "distribution": f"nerloom-{name}"} in listed
-    assert "8 passed" in run(sys.executable, "-m", "pytest", *names.values(), **there)
+    assert f"{len(KINDS)} passed" in run(sys.executable, "-m", "pytest", *names.values(), **there)
 
     spec = {kind: names[kind] for kind in ("segmenter", "parser", "encoder", "decoder")}
     spec |= {f"{kind}s": [names[kind]] for kind in ("mixer", "refiner", "logger")}

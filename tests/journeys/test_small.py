@@ -63,7 +63,8 @@ def test_it_tags_and_serves(small, tmp_path):
 
 def test_it_links(small, tmp_path):
     out = run(small / "bin/nerloom", "tag", "biomedical-full", "--text", TEXT, cwd=tmp_path)
-    assert json.loads(out)["entities"][0]["concept"] == "MESH:D002945"
+    ids = {entity["text"]: entity["concept"] for entity in json.loads(out)["entities"]}
+    assert ids["cisplatin"] == "MESH:D002945"
 
 
 def test_it_converts(small, file, tmp_path):

@@ -17,6 +17,7 @@ MIXERS = {
     "gat": [GAT],
     "attention": [ATTENTION],
     "bilstm": [{"name": "bilstm", "hidden": 16}],
+    "dense": ["dense"],
     "terms+corpus": ["terms", "corpus"],
     "syntax+gat": ["syntax-features", GAT],
     "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
@@ -68,7 +69,8 @@ def test_the_grid_has_every_built_in():
         return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
 
     assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
-    assert names("mixer") == ["attention", "bilstm", "corpus", "gat", "syntax-features", "terms"]
+    used = (mixer for mixers in MIXERS.values() for mixer in mixers)
+    assert set(names("mixer")) == {m if isinstance(m, str) else m["name"] for m in used}
     for pair in combinations(range(3), 2):
         axes = [(ENCODERS, MIXERS, DECODERS)[axis] for axis in pair]
         assert {tuple(cell[axis] for axis in pair) for cell in GRID} == set(product(*axes))

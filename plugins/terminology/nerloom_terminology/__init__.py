@@ -50,7 +50,7 @@ class TermsOptions(TerminologyOptions):
 class DictionaryOptions(TerminologyOptions):
     """Gives each mention the id of the name that it is, abbreviates or most resembles."""
 
-    min_score: float | None = Field(None, ge=0, le=1)
+    min_score: float | None = Field(default=None, ge=0, le=1)
     """A mention whose likeliest id has less of a chance gets none. Unless given it is 0.5, but
     0.15 for the bundled diseases."""
 

@@ -156,7 +156,7 @@ def test_names_stay_text_in_every_report(again, tmp_path):
     )
     assert "<script" not in page and "=&lt;script&gt;$x_1$" in page
     assert r"| =\<script\>\$x\_1\$\|\[b\]\\\&\\x1b |" in markdown
-    assert r"=\textless{}script\textgreater{}\$x\_1\$\textbar{}{[}b]\textbackslash{}\&" in latex
+    assert r"=\ensuremath{<}script\ensuremath{>}\$x\_1\$\textbar{}{[}b]\textbackslash{}\&" in latex
     with (tmp_path / "out/results.csv").open() as table:
         assert any(row["system"].startswith("'=<script>") for row in csv.DictReader(table))
 

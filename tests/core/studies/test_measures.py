@@ -1,7 +1,7 @@
 from helpers import REGISTRY
 from nerloom import Document, Entity
 from nerloom.specs.spec import default_segmenter
-from nerloom.studies.boards import Board
+from nerloom.studies.boards import Board, Fold, System
 from nerloom.studies.disagreements import disagreements
 from nerloom.studies.measures import Gold, names_in
 
@@ -22,15 +22,15 @@ def test_recall_is_split_by_whether_a_name_was_seen_in_training():
 
 
 def test_the_best_two_disagree_where_most_of_their_seeds_do():
-    board = Board("", {}, GOLD, TRAINING)
+    board = Board("", {}, [Fold(GOLD, TRAINING)])
     systems = {
-        "worst": (0.1, [set()]),
-        "best": (0.9, [{CANCER, GOUT}, {CANCER, GOUT, NO}, {CANCER}]),
-        "second": (0.5, [{CANCER, NO}]),
+        "worst": [set()],
+        "best": [{CANCER, GOUT}, {CANCER, GOUT, NO}, {CANCER}],
+        "second": [{CANCER, NO}],
     }
-    for name, (f1, seeds) in systems.items():
+    for name, seeds in systems.items():
         for found in seeds:
-            board.add(name, None, [found], {"f1": f1})
+            board.add(System(name, None), [[found]], [names_in(TRAINING)])
     assert disagreements(board) == [
         ("best", [(TEST, Entity(21, 25, "D"))], []),
         ("second", [], [(TEST, Entity(0, 2, "D"))]),

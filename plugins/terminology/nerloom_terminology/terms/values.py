@@ -44,7 +44,7 @@ class Matcher:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.group_sets = index.group_sets.astype(np.uint8) * ON
-        self.any_group = index.group_sets.any(axis=1).tolist()
+        self.any_group = [any(groups) for groups in index.group_sets.tolist()]
         self.word = lru_cache(WORDS_KEPT)(self._word)
 
     def __reduce__(self) -> tuple[Any, ...]:
