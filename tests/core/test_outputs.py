@@ -105,11 +105,11 @@ def test_an_output_is_never_an_input(cli, file, tmp_path):
 
 
 def test_redirected_output_is_never_an_input(file, tmp_path):
-    file("a.jsonl", '{"text": "He has gout."}\n' * 2001)  # more than is read ahead
+    file("a.jsonl", '{"text": "He has gout."}\n' * 5000)  # more than is read ahead
     with (tmp_path / "out.jsonl").open("w") as out:
         command = [*NERLOOM, "tag", RELEASED / "export", "."]
         subprocess.run(command, stdout=out, cwd=tmp_path, check=True, timeout=100)
-    assert len(read(tmp_path / "out.jsonl")) == 2001
+    assert len(read(tmp_path / "out.jsonl")) == 5000
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes")
