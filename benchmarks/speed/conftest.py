@@ -98,6 +98,26 @@ def race(benchmark, record, device):
     return run
 
 
+@pytest.fixture
+def in_turns(record, device):
+    """Like `race`, for contenders that take turns, so that a slow spell falls on them all."""
+
+    def run(group, works, inputs, size):
+        rounds = {name: [] for name in works}
+        for item in inputs:
+            for name, work in works.items():
+                began = time.perf_counter()
+                work(item)
+                if device == "cuda":
+                    torch.cuda.synchronize()
+                rounds[name].append([size(item), round(time.perf_counter() - began, 6)])
+        for name, (_, *counted) in rounds.items():
+            rate = median(done / took for done, took in counted)
+            record(group, name, rate, work_and_seconds=counted)
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def flops(device):
     """The machine's limit: its best rate on a large fp32 matrix product."""

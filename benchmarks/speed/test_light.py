@@ -31,29 +31,32 @@ def spacy_folder(tmp_path_factory):
     return folder / "model-last"
 
 
-@pytest.mark.parametrize("batch_size", [8, 32, 128])
-@pytest.mark.parametrize("library", ["BLIS", "NumPy"])
-def test_spacy(race, library, batch_size, rounds, spacy_folder, device):
-    """Which of the two multiplies matrices faster depends on the processor."""
-    backend = use_ops("numpy", use_blis=library == "BLIS") if device == "cpu" else use_ops("cupy")
-    with backend:
-        nlp = spacy.load(spacy_folder)
+def spacy_tagger(folder, library, batch_size):
+    def backend():
+        if library == "CuPy":
+            return use_ops("cupy")
+        return use_ops("numpy", use_blis=library == "BLIS")
 
-        def work(texts):
+    with backend():
+        nlp = spacy.load(folder)
+
+    def tag(texts):
+        with backend():
             return [doc.ents for doc in nlp.pipe(texts, batch_size=batch_size)]
 
-        name = f"peer: spaCy on {library if device == 'cpu' else 'CuPy'}, batches of {batch_size}"
-        race(GROUP, name, work, rounds, n_words)
+    return tag
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in BUNDLED.iterdir()))
-def test_bundled(race, name, rounds, device):
-    model = nerloom.load(name, device=device)
-    title = f"`{name}`, with ids" if model.spec["linker"] else f"`{name}`"
-    race(GROUP, title, model.tag, rounds, n_words)
-
-
-def test_fp32(race, rounds, tmp_path):
+def test_bundled(in_turns, rounds, spacy_folder, device, tmp_path):
+    """Which library multiplies spaCy's matrices faster depends on the processor."""
+    works = {}
+    for library in ["BLIS", "NumPy"] if device == "cpu" else ["CuPy"]:
+        for batch_size in (4, 16, 64):
+            name = f"peer: spaCy on {library}, batches of {batch_size}"
+            works[name] = spacy_tagger(spacy_folder, library, batch_size)
+    for name in sorted(path.name for path in BUNDLED.iterdir()):
+        model = nerloom.load(name, device=device)
+        works[f"`{name}`, with ids" if model.spec["linker"] else f"`{name}`"] = model.tag
     nerloom.export("biomedical", tmp_path / "export")
-    model = nerloom.load(tmp_path / "export")
-    race(GROUP, "`biomedical`, exported in fp32", model.tag, rounds, n_words)
+    works["`biomedical`, exported in fp32"] = nerloom.load(tmp_path / "export").tag
+    in_turns(GROUP, works, rounds, n_words)

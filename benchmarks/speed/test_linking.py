@@ -56,12 +56,15 @@ def test_opening(record):
 
 
 @pytest.mark.parametrize("name", LINKERS)
-def test_tagging(race, record, name, abstracts, tmp_path):
+def test_tagging(in_turns, record, name, abstracts, tmp_path):
     (tmp_path / "texts").write_text("\n".join(abstracts), "utf-8")
     rounds = [abstracts[n::6] for n in range(6)]
+    works = {
+        title: nerloom.load(name, overrides=settings(linker)).tag
+        for title, linker in LINKERS[name].items()
+    }
+    in_turns(f"`{name}`: words a second", works, rounds, n_words)
     for title, linker in LINKERS[name].items():
-        model = nerloom.load(name, overrides=settings(linker))
-        race(f"`{name}`: words a second", title, model.tag, rounds, n_words)
         _, peak = measured(TAG, name, tmp_path / "texts", *settings(linker))
         record("Tagging: peak MB", f"`{name}` {title.removeprefix('base: ')}", peak)
 

@@ -3,7 +3,9 @@
 import gzip
 import subprocess
 import sys
+from collections import defaultdict
 from itertools import cycle, islice
+from statistics import median
 from xml.sax.saxutils import escape
 
 import pytest
@@ -16,14 +18,16 @@ MEASURE = (
 )
 PEERS = {
     "ElementTree's iterparse": """
-import gzip, sys
+import gc, gzip, sys
+gc.disable()
 from xml.etree.ElementTree import iterparse
 for _, element in iterparse(gzip.open(sys.argv[1])):
     if element.tag == "PubmedArticle":
         element.clear()
 """,
     "lxml's iterparse": """
-import gzip, sys
+import gc, gzip, sys
+gc.disable()
 from lxml.etree import iterparse
 for _, element in iterparse(gzip.open(sys.argv[1]), tag="PubmedArticle", remove_blank_text=True):
     element.clear()
@@ -126,11 +130,14 @@ def test_conversion(record, baseline, tmp_path):
         return *measured, out.read_bytes().count(b"\n")
 
     _, few_megabytes, _ = convert(baseline(3_000))
-    seconds, megabytes, count = convert(path := baseline(30_000))
-    assert count == 30_000
-    speed = "30,000 articles: articles a CPU second"
-    for name, program in PEERS.items():
-        record(speed, f"peer: {name}", count / seconds_and_megabytes("-c", program, path)[0])
-    record(speed, "`nerloom convert` to JSON lines", count / seconds)
+    path, rounds = baseline(30_000), defaultdict(list)
+    for _ in range(3):
+        seconds, megabytes, count = convert(path)
+        assert count == 30_000
+        for name, program in PEERS.items():
+            rounds[f"peer: {name}"].append(seconds_and_megabytes("-c", program, path)[0])
+        rounds["`nerloom convert` to JSON lines"].append(seconds)
+    for name, took in rounds.items():
+        record("30,000 articles: articles a CPU second", name, count / median(took), seconds=took)
     record("Peak memory of the conversion: MB", "base: 3,000 articles", few_megabytes)
     record("Peak memory of the conversion: MB", "30,000 articles", megabytes)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import nerloom
+from nerloom import collector
 from nerloom.cli import options as o
 from nerloom.cli.output import print_json, print_table, with_progress
 from nerloom.display.terminal import visible
@@ -14,6 +15,7 @@ from nerloom.display.terminal import visible
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
 
 
+@collector.seldom()
 def convert(
     files: Files,
     to: o.To = None,
