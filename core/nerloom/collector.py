@@ -1,5 +1,6 @@
 """Python's cycle collector, which rescans every new object many times over."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,3 +28,8 @@ def seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def skip_at_exit() -> None:
+    """Its last passes take a seventh of a short command, for memory that is freed anyway."""
+    atexit.register(gc.freeze)

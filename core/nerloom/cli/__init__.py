@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from nerloom import collector
 from nerloom.cli import components, data, models, serving, sharing, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, explaining_missing_libraries, log
@@ -40,6 +41,7 @@ for command in (
 
 
 def main(arguments: list[str] | None = None) -> None:
+    collector.skip_at_exit()
     notices, level = Notices(), log.level
     log.addHandler(notices)
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
