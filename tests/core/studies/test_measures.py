@@ -16,7 +16,7 @@ def test_the_dictionary_takes_the_longest_match():
 
 
 def test_recall_is_split_by_whether_a_name_was_seen_in_training():
-    measured = GOLD.measure([{GOUT, NO}], names_in(TRAINING))
+    measured = GOLD.measure([{GOUT, NO}], [names_in(TRAINING)])
     assert (measured["recall_seen"], measured["recall_unseen"]) == (0, 1)
     assert (measured["f1"], measured["token_accuracy"]) == (0.5, 2 / 5)
 
