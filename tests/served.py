@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import uvicorn
 
 from helpers import NERLOOM, REGISTRY, wait_until
+from nerloom.integrations.serving.app import make_app
+from nerloom.integrations.serving.guard import Guard
+from nerloom.integrations.serving.server import listen
+from nerloom.integrations.serving.tagger import Tagger
 from nerloom.model.model import Model
 from nerloom.model.pipeline import Pipeline
-from nerloom.serving.app import make_app
-from nerloom.serving.guard import Guard
-from nerloom.serving.server import listen
-from nerloom.serving.tagger import Tagger
 
 
 class Answer(NamedTuple):

@@ -12,8 +12,8 @@ import pytest
 import torch
 
 import nerloom
+from nerloom.backends.torch import onednn
 from nerloom.data.corpora import Corpus
-from nerloom.model import onednn
 from speed_tables import tables
 
 FIGURES = []

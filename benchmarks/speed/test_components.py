@@ -6,8 +6,8 @@ import torch
 import nerloom
 from helpers import words as words_of
 from nerloom.api import Sentence
+from nerloom.backends.torch.network import Network
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
 from nerloom.specs.spec import load_spec
 

@@ -8,19 +8,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nerloom.backends.export.export import export
+    from nerloom.backends.loading import load
     from nerloom.data.frames import to_dataframe
     from nerloom.data.reading import Reader, read
     from nerloom.data.writing import write
-    from nerloom.deployment.converting import export_to, import_from
-    from nerloom.deployment.export import export
     from nerloom.documents.concepts import Concept
     from nerloom.documents.document import Document
     from nerloom.documents.entity import Entity
     from nerloom.errors import NerloomError
-    from nerloom.evaluation.pairing import score
-    from nerloom.model.loading import load
+    from nerloom.integrations.converting import export_to, import_from
     from nerloom.model.model import Model
     from nerloom.registry import Registry
+    from nerloom.scoring.pairing import score
     from nerloom.scoring.scores import Scores
     from nerloom.training.train import train
 
@@ -38,12 +38,12 @@ _HOMES = {
     "Reader": "data.reading",
     "Registry": "registry",
     "Scores": "scoring.scores",
-    "export": "deployment.export",
-    "export_to": "deployment.converting",
-    "import_from": "deployment.converting",
-    "load": "model.loading",
+    "export": "backends.export.export",
+    "export_to": "integrations.converting",
+    "import_from": "integrations.converting",
+    "load": "backends.loading",
     "read": "data.reading",
-    "score": "evaluation.pairing",
+    "score": "scoring.pairing",
     "to_dataframe": "data.frames",
     "train": "training.train",
     "write": "data.writing",

@@ -29,8 +29,8 @@ from nerloom.documents.tags import (
     without_overlaps,
 )
 from nerloom.errors import NerloomError, suggest
+from nerloom.files.storage import atomic, cache_folder
 from nerloom.specs.choice import Choice
-from nerloom.storage import atomic, cache_folder
 
 if TYPE_CHECKING:
     from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad

@@ -6,8 +6,8 @@ import torch
 import nerloom
 from helpers import REGISTRY, TINY_SPEC
 from nerloom.api import Encoder, Sentence, Span
+from nerloom.backends.torch.network import Network
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Network
 from nerloom.specs.spec import load_spec
 from nerloom.training.adversary import Adversary, uphill
 from nerloom_encoders.bigru.network import BiGRU

@@ -8,7 +8,7 @@ import pytest
 
 import nerloom
 from helpers import NERLOOM, ROOT, found, read, wait_until
-from nerloom.deployment import bulk
+from nerloom.jobs import bulk
 from nerloom.model.steps import Segmenting
 
 SAMPLE = read(ROOT / "core/nerloom/data/sample/train.jsonl")

@@ -48,7 +48,7 @@ def test_it_fits_in_twelve_megabytes():
 
 
 def test_it_was_trained_by_the_spec_that_rebuilds_it(model):
-    committed = load_spec(ROOT / "benchmarks/biomedical-full/second.yaml", REGISTRY)
+    committed = load_spec(ROOT / "tools/biomedical-full/second.yaml", REGISTRY)
     assert load_spec(model.spec, REGISTRY).decisive_settings() == committed.decisive_settings()
 
 

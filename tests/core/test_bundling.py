@@ -12,11 +12,12 @@ from safetensors.numpy import load_file, save_file
 import nerloom
 from helpers import ROOT, found, read, run
 from nerloom import NerloomError
-from nerloom.deployment.agreement import Agreement
-from nerloom.deployment.bundling import bundle
-from nerloom.model import weights, word_states
+from nerloom.backends.export.agreement import Agreement
+from nerloom.backends.export.bundling import bundle
+from nerloom.backends.loading import load_on_torch
+from nerloom.backends.onnx import word_states
+from nerloom.backends.torch import weights
 from nerloom.model.folder import BUNDLED, GRAPHS, WEIGHTS
-from nerloom.model.loading import load_on_torch
 from nerloom.testing.corpus import EXTREMES
 
 NAMES = sorted(path.name for path in BUNDLED.iterdir())

@@ -10,9 +10,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import nerloom
 from helpers import REGISTRY, TINY_SPEC, build, found
 from nerloom.api import Sentence
-from nerloom.model import recurrent
+from nerloom.backends.torch import recurrent
+from nerloom.backends.torch.network import Network
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Network
 from nerloom.specs.spec import load_spec
 from nerloom.specs.training import TrainingOptions
 from nerloom.testing.corpus import tiny_corpus

@@ -13,9 +13,9 @@ from packaging.requirements import Requirement
 import nerloom
 from helpers import ROOT, found
 from nerloom import NerloomError
-from nerloom.model import devices
-from nerloom.model.network import Network
-from nerloom.parallel.worker import Worker
+from nerloom.backends.torch import devices
+from nerloom.backends.torch.network import Network
+from nerloom.jobs.worker import Worker
 from nerloom.testing.corpus import tiny_corpus
 
 

@@ -11,8 +11,8 @@ import nerloom
 from helpers import REGISTRY, TINY_SPEC
 from nerloom import NerloomError, Registry
 from nerloom.api import Component, Mixer, Sentence, Span
+from nerloom.backends.torch.network import Network
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Network
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
 from nerloom.training.learner import Learner, _parameter_groups

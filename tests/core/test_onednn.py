@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from nerloom.model import onednn
+from nerloom.backends.torch import onednn
 
 
 @pytest.mark.parametrize("bias", [True, False])

@@ -2,8 +2,8 @@ import pytest
 
 from helpers import REGISTRY, SAMPLES
 from nerloom.api import Choice
+from nerloom.backends.export.export import unportable
 from nerloom.contracts.kinds import KINDS
-from nerloom.deployment.export import unportable
 from nerloom.testing import check_component
 
 BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]

@@ -9,8 +9,8 @@ import pytest
 
 import nerloom
 from helpers import found, read
+from nerloom.backends.loading import load_on_torch
 from nerloom.model.folder import BUNDLED
-from nerloom.model.loading import load_on_torch
 from nerloom.testing import check_component
 
 HERE = Path(__file__).parent

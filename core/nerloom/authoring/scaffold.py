@@ -10,8 +10,8 @@ from nerloom.authoring import starters
 from nerloom.contracts.component import API_VERSION
 from nerloom.contracts.kinds import KINDS
 from nerloom.errors import NerloomError, suggest
+from nerloom.files.storage import atomic
 from nerloom.registry import Registry
-from nerloom.storage import atomic
 
 _FILES = {
     "pyproject.toml": """\

@@ -9,7 +9,7 @@ from nerloom import collector
 from nerloom.cli import components, data, models, serving, sharing, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, explaining_missing_libraries, log
-from nerloom.parallel.launchers import is_first_process
+from nerloom.jobs.launchers import is_first_process
 
 app = typer.Typer(
     help="Named entity recognition from plugins composed in YAML.",

@@ -10,7 +10,7 @@ import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import print_json, print_table
 from nerloom.contracts.kinds import KINDS
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 from nerloom.errors import NerloomError, suggest
 
 

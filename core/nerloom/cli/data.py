@@ -10,7 +10,7 @@ import nerloom
 from nerloom import collector
 from nerloom.cli import options as o
 from nerloom.cli.output import print_json, print_table, with_progress
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
 

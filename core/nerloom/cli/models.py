@@ -8,9 +8,9 @@ from typer import Argument, Option
 import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import print_scores, print_trial
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 from nerloom.errors import log
-from nerloom.parallel.launchers import is_first_process
+from nerloom.jobs.launchers import is_first_process
 
 File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
 
@@ -117,7 +117,7 @@ def score(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Score any system's output."""
-    from nerloom.evaluation.pairing import paired_trial
+    from nerloom.scoring.pairing import paired_trial
 
     reader = o.reader(format, options, encoding, skip_invalid)
     trial = paired_trial(gold, predicted, strict, o.renames(labels), reader)

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from nerloom.display.terminal import visible
 from nerloom.documents.document import Document
+from nerloom.documents.terminal import visible
 from nerloom.errors import log, plural
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import Scores, Trial

@@ -29,13 +29,13 @@ def serve(
     If NERLOOM_TOKEN is set, POST /tag needs it as a bearer token.
     """
     try:
-        from nerloom.serving import server
+        from nerloom.integrations.serving import server
     except ImportError as error:
         raise NerloomError(f'{error}. Serving needs: pip install "nerloom[serve]"') from None
+    from nerloom.integrations.serving.app import make_app
+    from nerloom.integrations.serving.guard import Guard
+    from nerloom.integrations.serving.tagger import Tagger
     from nerloom.model.folder import find
-    from nerloom.serving.app import make_app
-    from nerloom.serving.guard import Guard
-    from nerloom.serving.tagger import Tagger
 
     guard, registry = Guard(max_bytes, server.read_token()), nerloom.Registry()
     with server.listen(host, port) as listener:

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import print_table
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 from nerloom.errors import NerloomError, log, plural
 
 
@@ -33,7 +33,7 @@ def compare(
     device: o.Device = "auto",
 ) -> None:
     """Train specs x corpora x seeds, and report which is better."""
-    from nerloom.parallel.pool import Pool
+    from nerloom.jobs.pool import Pool
     from nerloom.studies.grid import read_grid
 
     reader = nerloom.Reader()

@@ -13,9 +13,9 @@ import nerloom
 from nerloom import collector
 from nerloom.cli import options as o
 from nerloom.cli.output import with_progress
-from nerloom.display.terminal import highlight, visible
 from nerloom.documents.document import Document
 from nerloom.documents.labels import labels_in, relabel_all
+from nerloom.documents.terminal import highlight, visible
 from nerloom.errors import NerloomError, log, plural
 
 
@@ -51,16 +51,16 @@ def tag(
     with collector.paused():
         from nerloom.data.reading import read_inputs
         from nerloom.data.writing import Writer
-        from nerloom.deployment.replacing import noting_mentions
+        from nerloom.jobs.replacing import noting_mentions
 
     if not files and not text:
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
     reader = o.reader(format, options, encoding, skip_invalid)
     written = o.values(to_options, "--to-option")
     if jobs or scheduler:
-        from nerloom.deployment.bulk import BulkJob
+        from nerloom.jobs.bulk import BulkJob
+        from nerloom.jobs.pool import Pool
         from nerloom.model.folder import find
-        from nerloom.parallel.pool import Pool
 
         if text or out == "-" or not files or "-" in files:
             raise NerloomError("--jobs and --scheduler take files, and a folder for them with -o.")

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pluggy
 
 from nerloom.contracts.component import Component
 from nerloom.contracts.converter import Converter
-from nerloom.scoring.scores import Scores
+
+if TYPE_CHECKING:
+    from nerloom.scoring.scores import Scores
 
 hookimpl = pluggy.HookimplMarker("nerloom")
 _hookspec = pluggy.HookspecMarker("nerloom")
@@ -46,7 +48,7 @@ class Evaluation:
 
     step: int
     epoch: int
-    scores: Scores
+    scores: "Scores"
     """On the dev split."""
     best: bool
 
@@ -57,7 +59,7 @@ class Ending:
 
     status: Literal["finished", "interrupted", "failed"]
     error: str | None = None
-    test: Mapping[str, Scores] = field(default_factory=dict)
+    test: Mapping[str, "Scores"] = field(default_factory=dict)
     """The scores of a finished run on each corpus that has a test split."""
 
 

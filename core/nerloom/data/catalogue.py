@@ -15,8 +15,8 @@ from pydantic import ConfigDict, TypeAdapter
 from nerloom.documents.document import Document
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError, log
+from nerloom.files.storage import atomic, cache_folder
 from nerloom.shipped import named, shipped
-from nerloom.storage import atomic, cache_folder
 
 Split = Literal["train", "dev", "test"]
 RETRIES = 2

@@ -15,10 +15,10 @@ from nerloom.contracts.signatures import foreign_kind
 from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
+from nerloom.files.storage import is_output
 from nerloom.registry import Registry
 from nerloom.specs.layers import Draft
 from nerloom.specs.spec import choose
-from nerloom.storage import is_output
 
 PathName = str | PathLike[str]
 

@@ -10,8 +10,8 @@ from nerloom.data.reading import Reader, read_inputs
 from nerloom.data.writing import writable_format, write
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, plural
-from nerloom.output_folder import Layout, OutputFolder
-from nerloom.storage import peek_json, write_json
+from nerloom.files.output_folder import Layout, OutputFolder
+from nerloom.files.storage import peek_json, write_json
 
 SPLITS = ("train", "dev", "test")
 # Hidden, so that reading the folder gives only documents.

@@ -14,12 +14,12 @@ from typing import Any, TextIO
 from nerloom.contracts.formats import Format, Target
 from nerloom.contracts.parts import Segmenter
 from nerloom.data.reading import PathName, build_format, format_classes
-from nerloom.display.terminal import VisibleStream
 from nerloom.documents.document import Document, Words
+from nerloom.documents.terminal import VisibleStream
 from nerloom.errors import NerloomError, log
+from nerloom.files.storage import atomic
 from nerloom.registry import Registry
 from nerloom.specs.spec import default_segmenter
-from nerloom.storage import atomic
 
 # Half of a surrogate pair, which JSON input can hold, is written as JSON's own escape.
 _TEXT: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}

@@ -10,11 +10,11 @@ from typing import Any
 from nerloom.contracts.kinds import KEYS
 from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError
+from nerloom.files.storage import atomic, remove
 from nerloom.model.assembly import Assembly
 from nerloom.registry import Registry
 from nerloom.specs.layers import Draft, Overrides
 from nerloom.specs.spec import Spec, validate
-from nerloom.storage import atomic, remove
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"

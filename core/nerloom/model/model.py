@@ -9,10 +9,10 @@ from nerloom.data.reading import Reader
 from nerloom.documents.document import Document, Documents, unsegmented
 from nerloom.documents.labels import Renames, labels_in
 from nerloom.errors import NerloomError, log
-from nerloom.evaluation.label_rule import Gold, LabelRule
 from nerloom.model.limits import check_labels, report_inexpressible
 from nerloom.model.pipeline import Pipeline
 from nerloom.model.steps import Linking
+from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import Scores, Trial
 
 

@@ -10,7 +10,7 @@ from nerloom.contracts.parts import Parser
 from nerloom.documents.parse import Parse
 from nerloom.documents.sentence import Sentence
 from nerloom.errors import NerloomError, log
-from nerloom.storage import cache_folder
+from nerloom.files.storage import cache_folder
 
 # Parses are stored this many at a time, so that an interrupted run keeps most of its work.
 CHUNK = 1000

@@ -9,7 +9,7 @@ from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
 from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence, sentences_of
-from nerloom.model import stretches
+from nerloom.model import windows
 from nerloom.model.parsing import parse_sentences
 from nerloom.model.runner import Found, Runner
 
@@ -64,11 +64,11 @@ class Recognising:
         return [replace(d, entities=list(self._entities(d, found))) for d in blank]
 
     def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Found]:
-        while pieces := [stretches.cut(sentence) for sentence in islice(sentences, PREPARED)]:
+        while pieces := [windows.cut(sentence) for sentence in islice(sentences, PREPARED)]:
             examples = [self.network.prepare(stretch) for cut in pieces for stretch in cut]
             spans = iter(self.network.predict(examples, BATCH_PIECES))
             for cut in pieces:
-                yield stretches.join(list(islice(spans, len(cut))))
+                yield windows.join(list(islice(spans, len(cut))))
 
     def _entities(self, document: Document, found: Iterator[Found]) -> Iterator[Entity]:
         for words in document.words or ():

@@ -13,9 +13,9 @@ from nerloom.documents.document import Document
 from nerloom.documents.entity import UNTYPED
 from nerloom.documents.labels import labels_in, relabel
 from nerloom.errors import log
-from nerloom.evaluation.label_rule import LabelRule
-from nerloom.evaluation.pairing import pair
 from nerloom.scoring.concepts import spellings
+from nerloom.scoring.label_rule import LabelRule
+from nerloom.scoring.pairing import pair
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import default_segmenter
 from nerloom.studies.grid import Cell, Grid

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 from nerloom.studies import tables
 from nerloom.studies.tables import Json
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log, plural
-from nerloom.output_folder import Layout, OutputFolder
-from nerloom.parallel.pool import Pool
-from nerloom.parallel.worker import Failure
-from nerloom.storage import peek_json
+from nerloom.files.output_folder import Layout, OutputFolder
+from nerloom.files.storage import peek_json
+from nerloom.jobs.pool import Pool
+from nerloom.jobs.worker import Failure
 from nerloom.studies import runs
 from nerloom.studies.boards import Boards
 from nerloom.studies.grid import Grid
@@ -59,7 +59,7 @@ def _run_missing(planned: Sequence[PlannedRun], pool: Pool, keep_models: bool) -
     if changed := sorted({change for run in missing.values() for change in run.changes()}):
         log.warning(f"some runs are redone, since these have changed: {', '.join(changed)}.")
     if missing and pool.device not in ("auto", "cpu") and not pool.scheduler:
-        from nerloom.model.devices import choose_device  # torch
+        from nerloom.backends.torch.devices import choose_device  # torch
 
         choose_device(pool.device)
     for run in missing.values():

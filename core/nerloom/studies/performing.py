@@ -9,13 +9,13 @@ from typing import Any, cast
 import torch
 from filelock import FileLock
 
+from nerloom.backends.torch.network import Network
 from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log
+from nerloom.files.storage import peek_json, remove, write_json
 from nerloom.model.model import Model
-from nerloom.model.network import Network
 from nerloom.specs.fingerprint import fingerprint
 from nerloom.specs.spec import load_spec
-from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies import runs
 from nerloom.studies.selection import Selection
 from nerloom.training.data import TrainingData

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nerloom.display.pages import render
-from nerloom.storage import write_json
+from nerloom.files.storage import write_json
 from nerloom.studies import charts, latex, tables
 from nerloom.studies.boards import COSTS, Boards
 from nerloom.studies.disagreements import disagreements

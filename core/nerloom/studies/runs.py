@@ -9,10 +9,10 @@ from typing import Any
 from nerloom.data.reading import Reader
 from nerloom.documents.labels import labels_in
 from nerloom.errors import NerloomError, log, plural
+from nerloom.files.storage import peek_json, remove, write_json
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.fingerprint import Fingerprint, changes, digest, fingerprint
 from nerloom.specs.spec import POOLINGS, Spec
-from nerloom.storage import peek_json, remove, write_json
 from nerloom.studies.grid import Cell, Grid
 from nerloom.studies.selection import Selection
 from nerloom.training.data import TrainingData

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nerloom.display.terminal import visible
+from nerloom.documents.terminal import visible
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import NOTHING_LEARNED
 

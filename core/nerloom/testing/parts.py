@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from nerloom.backends.loading import load
 from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence
-from nerloom.model.loading import load
 from nerloom.model.parsing import with_parses
 from nerloom.model.steps import Linking, Parsing, Refining, Segmenting
 from nerloom.testing.corpus import EXTREMES, tiny_corpus

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from typing import Any
 from unittest.mock import Mock, patch
 
-from nerloom.deployment.export import export, unportable
+from nerloom.backends.export.export import export, unportable
+from nerloom.backends.loading import load
 from nerloom.errors import log
-from nerloom.model.loading import load
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
 from nerloom.testing.subject import Subject, mentions, require, same_tags

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 
 from nerloom.authoring.starters.encoder import StarterEncoder
+from nerloom.backends.torch.network import Network
 from nerloom.documents.alignment import align
 from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence
 from nerloom.model.assembly import Assembly
-from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
 from nerloom.model.runner import Batch, Example
-from nerloom.model.stretches import MAX_WORDS
+from nerloom.model.windows import MAX_WORDS
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
 from nerloom.testing.host import Splitting

@@ -10,7 +10,7 @@ from nerloom.documents.alignment import trim_mentions
 from nerloom.documents.document import Document
 from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
-from nerloom.evaluation.label_rule import Gold, LabelRule
+from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.fingerprint import digest
 from nerloom.specs.spec import Spec

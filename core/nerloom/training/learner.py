@@ -13,9 +13,9 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.state import AcceleratorState
 from torch import Tensor
 
+from nerloom.backends.torch.devices import choose_device, is_out_of_memory, precision_on
+from nerloom.backends.torch.network import Network
 from nerloom.errors import NerloomError, log
-from nerloom.model.devices import choose_device, is_out_of_memory, precision_on
-from nerloom.model.network import Network
 from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
 from nerloom.training.adversary import Adversary

@@ -8,12 +8,12 @@ from typing import Any
 from nerloom.data.reading import PathName
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.errors import NerloomError, log
-from nerloom.evaluation.label_rule import LabelRule
 from nerloom.model import folder
 from nerloom.model.assembly import Assembly
 from nerloom.model.runner import Runner
 from nerloom.model.steps import BATCH_PIECES
 from nerloom.registry import Registry
+from nerloom.scoring.label_rule import LabelRule
 from nerloom.specs.spec import Spec
 from nerloom.specs.training import GENTLE_RATE, NEW_RATE, TrainingOptions
 from nerloom.training.data import TrainingData

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import torch
 from accelerate.utils import set_seed
 
+from nerloom.backends.torch.devices import tagging_precision
+from nerloom.backends.torch.network import Network
+from nerloom.backends.torch.weights import load_weights
 from nerloom.documents.sentence import Sentence
-from nerloom.model import stretches
+from nerloom.model import windows
 from nerloom.model.assembly import Assembly, assemble
-from nerloom.model.devices import tagging_precision
 from nerloom.model.limits import report_inexpressible
-from nerloom.model.network import Network
 from nerloom.model.parsing import with_parses
 from nerloom.model.pipeline import Pipeline
 from nerloom.model.steps import Parsing, Segmenting, Step
-from nerloom.model.weights import load_weights
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
 from nerloom.training.epochs import Epochs
@@ -74,7 +74,7 @@ class Preparation:
         parser = next((step.parser for step in pipeline.of_type(Parsing)), None)
         copies = swapped_copies(self.sentences, options.swap_mentions, options.seed)
         sentences = [*self.sentences, *with_parses(copies, parser, cache=True)]
-        sentences = [stretch for sentence in sentences for stretch in stretches.cut(sentence)]
+        sentences = [stretch for sentence in sentences for stretch in windows.cut(sentence)]
         if unannotated := set(self.assembly.labels) - set(self.data.labels):
             sentences = with_own_mentions(sentences, network, unannotated)
         (segmenting,) = pipeline.of_type(Segmenting)

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
+from nerloom.backends.loading import load
+from nerloom.backends.torch.devices import peak_memory
+from nerloom.backends.torch.weights import load_weights, save_weights
 from nerloom.errors import log, plural
 from nerloom.model import folder
 from nerloom.model.assembly import Assembly
-from nerloom.model.devices import peak_memory
-from nerloom.model.loading import load
 from nerloom.model.model import Model
 from nerloom.model.pipeline import Pipeline
-from nerloom.model.weights import load_weights, save_weights
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
 from nerloom.scoring.scores import NOTHING_LEARNED, Scores, Trial, compare, outcomes

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nerloom.errors import NerloomError
+from nerloom.files.output_folder import Layout, OutputFolder
+from nerloom.files.storage import peek_json, remove, write_json
+from nerloom.jobs.launchers import is_first_process
 from nerloom.model import folder
-from nerloom.output_folder import Layout, OutputFolder
-from nerloom.parallel.launchers import is_first_process
 from nerloom.registry import Registry
 from nerloom.specs.fingerprint import Fingerprint, changes
 from nerloom.specs.spec import load_spec
-from nerloom.storage import peek_json, remove, write_json
 
 RUN = "run.json"
 CHECKPOINT = "checkpoint.pt"

@@ -13,10 +13,10 @@ import pytest
 import nerloom
 from helpers import run, wait_until
 from nerloom.api import Concept, Entity
+from nerloom.integrations.serving import batching, guard
+from nerloom.integrations.serving.batching import Batcher
+from nerloom.integrations.serving.messages import TagRequest
 from nerloom.model.steps import Linking
-from nerloom.serving import batching, guard
-from nerloom.serving.batching import Batcher
-from nerloom.serving.messages import TagRequest
 from served import answer_of, in_process, in_thread, stand_in
 
 SECRET = "Zebediah"
@@ -254,7 +254,6 @@ def test_an_empty_token_or_host_and_a_port_in_use_stop_the_command(cli, client, 
 
 
 def test_the_server_imports_no_torch():
-    script = (
-        "import sys, nerloom.serving.app, nerloom.serving.server; print('torch' in sys.modules)"
-    )
+    script = "import sys, nerloom.integrations.serving.app, nerloom.integrations.serving.server;"
+        "print('torch' in sys.modules)"
     assert run(sys.executable, "-c", script) == "False\n"

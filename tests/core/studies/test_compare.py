@@ -13,7 +13,7 @@ import pytest
 
 import nerloom
 from helpers import NERLOOM, ROOT, TINY_SPEC, read, run, wait_until
-from nerloom.parallel.pool import shares
+from nerloom.jobs.pool import shares
 
 STUDY = {
     "base": TINY_SPEC,
@@ -69,7 +69,7 @@ def test_a_run_scores_what_training_by_hand_does(finished, tmp_path):
 
 
 def test_a_finished_study_trains_nothing(again, finished, tmp_path, monkeypatch):
-    monkeypatch.delattr("nerloom.parallel.worker.Worker.call")
+    monkeypatch.delattr("nerloom.jobs.worker.Worker.call")
     assert again().status == 0
     for name in ("results.json", "report.html"):
         assert (tmp_path / "out" / name).read_bytes() == (finished / name).read_bytes()

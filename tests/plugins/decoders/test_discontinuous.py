@@ -10,7 +10,7 @@ from helpers import build
 from nerloom import Document, Entity
 from nerloom.api import GappedSpan, Sentence, Span, join_words
 from nerloom.documents.gapped import align_gapped
-from nerloom.model import stretches
+from nerloom.model import windows
 
 ORGANS, FAULTS = ["renal", "hepatic", "cardiac"], ["failure", "injury", "pain"]
 # Each sentence, and the words of its mentions.
@@ -115,5 +115,5 @@ def test_only_whole_words_of_one_sentence_are_aligned():
 
 def test_fragments_keep_their_words_through_the_stretches_of_a_long_sentence():
     gold = [GappedSpan.over([first, first + 3], "X") for first in (0, 446, 510, 900)]
-    cut = stretches.cut(Sentence(["word"] * 1000, gapped=gold))
-    assert stretches.join([stretch.gapped for stretch in cut]) == gold
+    cut = windows.cut(Sentence(["word"] * 1000, gapped=gold))
+    assert windows.join([stretch.gapped for stretch in cut]) == gold

@@ -10,7 +10,7 @@ from torchcrf import CRF as Reference
 
 from helpers import build, inputs_of
 from nerloom.api import Sentence, Span
-from nerloom.model.network import Network
+from nerloom.backends.torch.network import Network
 from nerloom_decoders.crf.lattice import EDGE, viterbi
 
 LENGTHS = [4, 1, 3]

@@ -7,7 +7,7 @@ from helpers import build, found
 from nerloom import Document, Entity
 from nerloom.api import join_words
 from nerloom.documents.sentence import sentence_of
-from nerloom.model import stretches
+from nerloom.model import windows
 from nerloom_encoders import TransformerOptions
 from nerloom_encoders.transformer.portable import Windows
 
@@ -65,7 +65,7 @@ def prepared(bert, rows, number, **options):
     fitted = Windows.fit(TransformerOptions(**options), [])
     encoder = build("encoder", "transformer", options, fitted=fitted)
     text, words = join_words(rows)
-    sentence = stretches.cut(sentence_of(Document("", text, words=words), number))[0]
+    sentence = windows.cut(sentence_of(Document("", text, words=words), number))[0]
     return encoder, encoder.prepare(sentence)
 
 

@@ -1,0 +1,1 @@
+"""From a torch network to ONNX graphs, in fp32 or int8."""

@@ -1,0 +1,110 @@
+"""`nerloom export`: a model's folder for onnxruntime, held against the original."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nerloom.backends.export.agreement import Agreement
+from nerloom.backends.loading import load, load_on_torch
+from nerloom.backends.onnx.probe import Probe
+from nerloom.contracts.portable import Portable
+from nerloom.data.corpora import Split, read_test
+from nerloom.data.reading import PathName, Reader
+from nerloom.documents.document import Document
+from nerloom.errors import NerloomError, log
+from nerloom.files.output_folder import Layout, OutputFolder
+from nerloom.files.storage import peek_json, write_json
+from nerloom.model import folder
+from nerloom.model.model import Model
+from nerloom.registry import Registry
+from nerloom.specs.choice import Choice
+
+LAYOUT = Layout(lambda path: "export" in peek_json(path / folder.MANIFEST), folder.MODEL_FILES)
+
+# Less agreement than this is a wrong graph, not rounding.
+LEAST_AGREEMENT = {False: 0.99, True: 0.8}
+
+
+def export(
+    model: PathName,
+    out: PathName,
+    *,
+    int8: bool = False,
+    check: Split = "sample",
+    overwrite: bool = False,
+    reader: Reader | None = None,
+    registry: Registry | None = None,
+) -> Agreement:
+    """Write a folder that `load` runs without torch. Returns how far the two agree on `check`."""
+    registry = registry or (reader.registry if reader else Registry())
+    source = folder.find(model)
+    manifest = folder.read_manifest(source)
+    if "export" in manifest:
+        raise NerloomError(f"{source}: this is an export already. Give the trained model.")
+    with OutputFolder(Path(out), LAYOUT).claimed() as output:
+        if output.is_used and not overwrite:
+            raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
+        documents = read_test(check, reader or Reader(registry=registry))[0]
+        if not any(document.text.strip() for document in documents):
+            raise NerloomError("--check has no text to compare the two models on.")
+        spec = folder.respecify(source, manifest, (), registry)[0]
+        for choice in (inner for stage in spec.stages() for inner in stage.with_inner()):
+            if reason := unportable(choice):
+                raise NerloomError(reason)
+        original = load_on_torch(source, registry)
+        with output.replacing() as draft:
+            shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
+            probe = Probe.of(original._pipeline.network)
+            probe.save(draft / folder.COMPONENTS)
+            _write_graphs(original, documents, draft, int8)
+            _write_manifest(draft, manifest)
+            exported = load(draft, device="cpu", registry=registry)
+            with _trying_the_graph():
+                tagged = exported.tag(documents)
+                tolerance = probe.tolerance(exported._pipeline.network)
+            agreement = Agreement.between(original.tag(documents), tagged)
+            if agreement.share < LEAST_AGREEMENT[int8]:
+                cure = "Export without --int8" if int8 else "Some `forward` cannot be traced"
+                raise NerloomError(f"nothing was written, as {agreement} {cure}.")
+            _write_manifest(
+                draft, manifest, int8=int8, agreement=agreement._asdict(), tolerance=tolerance
+            )
+    if not agreement.mentions:
+        log.warning("neither model finds a mention to compare. Give --check your own text.")
+    return agreement
+
+
+def unportable(choice: Choice) -> str | None:
+    """Why a stage cannot be exported, if it has a method that would need torch."""
+    whole, component = choice.entry.load(), choice.entry.component
+    half = choice.entry.load(portable=True)
+    for method in ("prepare", "collate", "decode"):
+        if getattr(whole, method) is not getattr(half, method, getattr(Portable, method)):
+            return (
+                f"the {component.kind} {component.name!r} of {choice.entry.origin} cannot be "
+                f"exported: its `{method}` is not in a `portable` class."
+            )
+    return None
+
+
+def _write_graphs(model: Model, documents: Sequence[Document], draft: Path, int8: bool) -> None:
+    try:
+        from nerloom.backends.export.graph import write_graphs
+    except ImportError:
+        raise NerloomError('export needs: pip install "nerloom[onnx]"') from None
+    write_graphs(model, documents, draft, int8=int8)
+
+
+def _write_manifest(draft: Path, manifest: dict[str, Any], **export: Any) -> None:
+    write_json(draft / folder.MANIFEST, manifest | {"export": export}, indent=2)
+
+
+@contextmanager
+def _trying_the_graph() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        message = f"nothing was written, as the graph fails on other batches: {error}"
+        raise NerloomError(message) from error

@@ -1,0 +1,1 @@
+"""An exported network on onnxruntime. Nothing here imports torch."""

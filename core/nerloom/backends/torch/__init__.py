@@ -1,0 +1,1 @@
+"""A network on torch, for training and tagging."""

@@ -1,0 +1,118 @@
+"""The trainable stages in a row: encoder, mixers, pooling to words, decoder."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from nerloom.backends.torch import onednn, recurrent
+from nerloom.backends.torch.devices import is_out_of_memory
+from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
+from nerloom.documents.sentence import Sentence
+from nerloom.model.assembly import Assembly
+from nerloom.model.runner import Batch, Example, Runner
+from nerloom.specs.spec import Spec
+
+
+class Network(nn.Module, Runner):
+    """The stages on torch."""
+
+    def __init__(
+        self, encoder: Encoder, mixers: Sequence[Mixer], decoder: Decoder, pooling: str = "first"
+    ) -> None:
+        super().__init__()
+        self.pool = {"first": _first_piece, "mean": _mean_of_pieces}[pooling]
+        self.encoder = encoder
+        self.mixers = nn.ModuleList(mixers)
+        self.decoder = decoder
+        self.stages: Sequence[Stage] = [encoder, *mixers, decoder]
+        self.precision: torch.dtype | None = None
+        """The half precision to tag in, if any."""
+        # Tells the device, even when no stage has weights.
+        self.anchor = nn.Buffer(torch.empty(0), persistent=False)
+        recurrent.keep_out_of_fp16(self)
+
+    @classmethod
+    def of(cls, spec: Spec, assembly: Assembly, sentences: Sequence[Sentence] = ()) -> "Network":
+        """A spec's stages, fitted on these sentences unless the assembly has them saved."""
+        encoder, *mixers, decoder = assembly.stages(spec, sentences)
+        return cls(encoder, mixers, decoder, spec.pooling)
+
+    def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
+        """Some examples as tensors on the network's device."""
+        return self._tensors(self.arrays(examples))
+
+    def outputs(self, batch: Batch[Tensor]) -> Iterator[Any]:
+        """Of each stage in turn. The last is the decoder's scores."""
+        yield (states := self.encoder(batch.piece_mask, batch.inputs[0]))
+        for mixer, inputs in zip(self.mixers, batch.inputs[1:-1], strict=True):
+            yield (states := mixer(states, batch.piece_mask, inputs))
+        yield self.decoder(self.pool(states, batch), batch.word_mask, batch.inputs[-1])
+
+    def scores(self, batch: Batch[Tensor]) -> Any:
+        """What the decoder gives."""
+        *_, scores = self.outputs(batch)
+        return scores
+
+    def forward(self, batch: Batch[Tensor]) -> Tensor:
+        """The loss, summed over the batch: the decoder's, and that of any other stage with one."""
+        *states, scores = self.outputs(batch)
+        loss = self.decoder.loss(scores, batch.word_mask, batch.inputs[-1])
+        for stage, output, inputs in zip(self.stages, states, batch.inputs, strict=False):
+            if hasattr(type(stage), "loss"):  # a method, and not a layer that has this name
+                loss = loss + cast(Any, stage).loss(output, batch.piece_mask, inputs)
+        return loss
+
+    @torch.no_grad()
+    def run(self, batch: Batch[NDArray[Any]]) -> Any:
+        if self.training:
+            self.eval()
+        kind = self.anchor.device.type
+        halved = torch.autocast(kind, self.precision, enabled=self.precision is not None)
+        try:
+            with halved, onednn.fastest_on(kind):
+                scores = self.scores(self._tensors(batch))
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise MemoryError(error) from None
+            raise
+        return self.as_arrays(scores)
+
+    @staticmethod
+    def as_arrays(scores: Any) -> Any:
+        """A decoder's scores as its `decode` takes them."""
+        return _array(scores) if isinstance(scores, Tensor) else tuple(map(_array, scores))
+
+    def _tensors(self, batch: Batch[NDArray[Any]]) -> Batch[Tensor]:
+        device = self.anchor.device
+
+        def moved(array: NDArray[Any]) -> Tensor:
+            return torch.as_tensor(array).to(device, non_blocking=device.type == "cuda")
+
+        inputs = [{name: moved(a) for name, a in arrays.items()} for arrays in batch.inputs]
+        masks = moved(batch.piece_mask), moved(batch.word_mask)
+        return Batch(*masks, moved(batch.first_pieces), list(inputs))
+
+
+def _first_piece(states: Tensor, batch: Batch[Tensor]) -> Tensor:
+    """[B, P, D] -> [B, W, D]"""
+    return nn.functional.embedding(batch.first_pieces, states.flatten(0, 1))
+
+
+def _mean_of_pieces(states: Tensor, batch: Batch[Tensor]) -> Tensor:
+    """[B, P, D] -> [B, W, D]"""
+    mask, firsts = batch.piece_mask, batch.first_pieces.flatten()
+    begins = torch.zeros_like(mask, dtype=torch.int64).flatten()
+    begins = begins.scatter(0, firsts, torch.ones_like(firsts)).view_as(mask)
+    word_ids = begins.cumsum(1).unsqueeze(-1) - 1
+    # A last column of ones sums to each word's number of pieces.
+    values = torch.cat([states, torch.ones_like(states[..., :1])], dim=-1) * mask.unsqueeze(-1)
+    sums = torch.zeros_like(values).scatter_add(1, word_ids.expand_as(values), values)
+    sums = sums[:, : batch.word_mask.shape[1]]
+    return sums[..., :-1] / sums[..., -1:].clamp(min=1)
+
+
+def _array(tensor: Tensor) -> NDArray[Any]:
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy(force=True)

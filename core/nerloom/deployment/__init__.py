@@ -1,1 +1,0 @@
-"""Tagging at scale: export for onnxruntime, and jobs over many files."""

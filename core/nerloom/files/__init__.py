@@ -1,0 +1,1 @@
+"""Writes that are whole or absent, and the folders that commands fill."""

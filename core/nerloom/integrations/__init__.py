@@ -1,0 +1,1 @@
+"""nerloom from outside: the HTTP server, spaCy, and other libraries' models."""

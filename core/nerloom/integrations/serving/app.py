@@ -1,0 +1,85 @@
+"""The routes, and their OpenAPI description."""
+
+import asyncio
+import queue
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request, Response, Security
+from fastapi.security import HTTPBearer
+
+from nerloom.errors import NerloomError
+from nerloom.integrations.serving.batching import Batcher
+from nerloom.integrations.serving.guard import Guard
+from nerloom.integrations.serving.messages import Health, Refusal, TagRequest, TagResponse, parse
+from nerloom.integrations.serving.tagger import Tagger
+
+JSON = "application/json"
+PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+}
+# With this, the browser itself keeps the page from reaching any other host.
+PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
+
+
+def make_app(name: str, tagger: Tagger, guard: Guard, max_queue: int) -> FastAPI:
+    """FastAPI's pages of docs are left out, as they load their scripts from other hosts."""
+    app = FastAPI(title="nerloom", version=version("nerloom"), docs_url=None, redoc_url=None)
+    batcher = Batcher(tagger, max_queue)
+
+    # FastAPI is not given the body to parse: it would quote it in errors, and keep all of it
+    # before looking at the token.
+    @app.post("/tag", **_description(guard, max_queue))
+    async def tag(request: Request) -> Response:
+        """Find the mentions in some texts."""
+        try:
+            answer = batcher.submit(parse(await guard.body_of(request), tagger.labels))
+        except NerloomError as error:
+            raise HTTPException(422, str(error)) from None
+        except queue.Full:
+            message = "the server's queue is full. Try again shortly."
+            raise HTTPException(503, message, {"Retry-After": "1"}) from None
+        try:
+            return Response(await asyncio.wrap_future(answer), media_type=JSON)
+        except NerloomError as error:
+            raise HTTPException(500, str(error)) from None
+
+    @app.get("/health", operation_id="health")
+    async def health() -> Health:
+        """Answers while the model is busy too, and needs no token."""
+        return Health(model=name, labels=tagger.labels, needs_token=guard.token is not None)
+
+    for path, (file, media_type) in PAGE.items():
+        _add_file(app, path, file, media_type)
+    return app
+
+
+def _description(guard: Guard, max_queue: int) -> dict[str, Any]:
+    refusals = {
+        401: "The server has a token, and the request lacks it.",
+        408: "The body came too slowly.",
+        413: f"The body is over {guard.max_bytes:,} bytes.",
+        422: "The request is malformed.",
+        500: "The model failed on these texts.",
+        503: f"The queue of {max_queue:,} requests is full.",
+    }
+    body = {"required": True, "content": {JSON: {"schema": TagRequest.model_json_schema()}}}
+    return {
+        "operation_id": "tag",
+        "response_model": TagResponse,
+        "responses": {n: {"model": Refusal, "description": text} for n, text in refusals.items()},
+        "dependencies": [Security(HTTPBearer(auto_error=False))] if guard.token else [],
+        "openapi_extra": {"requestBody": body},
+    }
+
+
+def _add_file(app: FastAPI, path: str, file: str, media_type: str) -> None:
+    content = files("nerloom.integrations.serving").joinpath("page", file).read_bytes()
+
+    @app.get(path, include_in_schema=False)
+    async def send() -> Response:
+        headers = {"Content-Security-Policy": PAGE_POLICY}
+        return Response(content, headers=headers, media_type=media_type)

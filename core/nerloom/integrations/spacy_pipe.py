@@ -1,0 +1,116 @@
+"""A model as a component of a spaCy pipeline: `nlp.add_pipe("nerloom", config={"model": ...})`.
+
+spaCy imports this module whenever it starts, so the rest of nerloom is imported only on use.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from shutil import copy, copytree
+from typing import TYPE_CHECKING, Self
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+from spacy.util import filter_spans, minibatch
+
+import nerloom
+
+if TYPE_CHECKING:
+    from nerloom.documents.document import Document
+    from nerloom.model.model import Model
+
+
+@Language.factory(
+    "nerloom",
+    default_config={
+        "device": "auto",
+        "spans_key": "nerloom",
+        "overwrite_ents": False,
+        "min_score": 0.0,
+    },
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
+)
+class Recognizer:
+    """Puts a model's mentions in `doc.spans` and `doc.ents`."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: str,
+        device: str,
+        spans_key: str,
+        overwrite_ents: bool,
+        min_score: float = 0,
+    ) -> None:
+        from nerloom.model.folder import find
+
+        self.name, self.spans_key, self.overwrite_ents = name, spans_key, overwrite_ents
+        self.folder, self.device, self.min_score = find(model).resolve(), device, min_score
+        # `spacy.load` builds the component first, and only then tells it of the pipeline's copy.
+        with suppress(nerloom.NerloomError):
+            self.model  # noqa: B018
+
+    @cached_property
+    def model(self) -> "Model":
+        """The loaded model. If it cannot be loaded, the first use says why."""
+        return nerloom.load(self.folder, device=self.device, min_score=self.min_score)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return self._annotate(doc, self.model.tag(doc.text))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Tag many documents, a batch at a time."""
+        for batch in minibatch(docs, batch_size):
+            yield from map(self._annotate, batch, self.model.tag([doc.text for doc in batch]))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Copy the model into a pipeline's folder, which then needs no other."""
+        from nerloom.files.storage import remove
+        from nerloom.model.folder import MODEL_FILES, read_manifest
+
+        read_manifest(self.folder)
+        if Path(path).resolve() == self.folder:
+            return
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name in [*MODEL_FILES, *(file.name for file in self.folder.glob("LICENSE*"))]:
+            source, target = self.folder / name, Path(path, name)
+            remove(target)
+            if source.is_dir():
+                copytree(source, target)
+            elif source.exists():
+                copy(source, target)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Use the copy in a pipeline's folder. One saved by the first release has none."""
+        if Path(path).exists():
+            self.folder = Path(path).resolve()
+            with suppress(AttributeError):
+                del self.model
+        return self
+
+    def _annotate(self, doc: Doc, tagged: "Document") -> Doc:
+        # A span is whole tokens of spaCy's, so the exact offsets go beside the spans.
+        entities, spans = [], []
+        for entity in tagged.entities:
+            ids = "|".join(concept.id for concept in entity.concepts)
+            span = doc.char_span(
+                entity.start, entity.end, entity.label, kb_id=ids, alignment_mode="expand"
+            )
+            if span is not None:
+                entities.append(entity)
+                spans.append(span)
+        attrs = {
+            "scores": [entity.score for entity in entities],
+            "offsets": [[entity.start, entity.end] for entity in entities],
+            "concepts": [[concept.id for concept in e.concepts] for e in entities],
+            "concept_names": [[concept.name for concept in e.concepts] for e in entities],
+        }
+        doc.spans[self.spans_key] = SpanGroup(doc, name=self.spans_key, attrs=attrs, spans=spans)
+        first, second = list(doc.ents), filter_spans(spans)
+        if self.overwrite_ents:
+            first, second = second, first
+        taken = {token.i for span in first for token in span}
+        doc.set_ents(first + [s for s in second if taken.isdisjoint(range(s.start, s.end))])
+        return doc

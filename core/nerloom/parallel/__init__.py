@@ -1,1 +1,0 @@
-"""Work in several processes: on this machine, or on a dask.distributed cluster."""

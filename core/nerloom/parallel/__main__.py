@@ -1,8 +1,0 @@
-import sys
-
-import psutil
-
-from nerloom.parallel.worker import serve
-
-if __name__ == "__main__":
-    serve(psutil.Process(int(sys.argv[1])))
