@@ -55,10 +55,10 @@ def report(title: str, ours: list[list[str]], theirs: list[list[str]]) -> int:
 @torch.no_grad()
 def main(name: str = "dslim/bert-base-NER", corpus: str = "bc2gm") -> bool:
     test = Corpus.find(corpus).read("test", nerloom.Reader())
-    every = ([d.text[start:end] for start, end in row] for d in test for row in d.sentences)
+    every = ([d.text[start:end] for start, end in row] for d in test for row in d.words)
     sentences = list(islice(every, SENTENCES))
     split = (join_words([words]) for words in sentences)
-    documents = [nerloom.Document("", text, sentences=offsets) for text, offsets in split]
+    documents = [nerloom.Document("", text, words=offsets) for text, offsets in split]
     expected = library_tags(name, sentences)
     with tempfile.TemporaryDirectory() as scratch:
         imported, back = Path(scratch, "imported"), f"{scratch}/back"

@@ -21,7 +21,7 @@ from nerloom.data.corpora import Corpus
 
 
 def as_doc(document, vocab):
-    words = [document.text[start:end] for row in document.sentences for start, end in row]
+    words = [document.text[start:end] for row in document.words for start, end in row]
     return Doc(vocab, words)
 
 

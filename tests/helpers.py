@@ -46,7 +46,7 @@ def named(*documents):
 
 
 def words(document):
-    return [[document.text[start:end] for start, end in row] for row in document.sentences]
+    return [[document.text[start:end] for start, end in row] for row in document.words]
 
 
 def invented_parse(sentence):

@@ -23,7 +23,7 @@ def test_a_model_takes_no_words_from_another(model, model_folder):
     spaces = nerloom.load(model_folder, overrides={"segmenter.words": "spaces"})
     again = model.tag(spaces.tag(TEXT))
     assert again.words == model.tag(TEXT).words != spaces.tag(TEXT).words
-    assert again.sentences is None
+    assert again.given_words is None
 
 
 def test_a_sentence_reaches_its_neighbours_but_not_the_answers(tmp_path):

@@ -41,7 +41,7 @@ class Tally:
 
     def add(self, document: Document, segmenter: Segmenter) -> None:
         text, entities = document.text, document.entities
-        sentences = document.sentences or segmenter.segment(text)
+        sentences = document.words or segmenter.segment(text)
         placed = alignment.align(document, sentences)
         digest = _digest(text)
         self.counts.update(

@@ -88,7 +88,7 @@ def sentence_finder(registry: Registry) -> Callable[[Document], Words]:
         return default_segmenter(registry).build()
 
     def sentences(document: Document) -> Words:
-        return document.sentences or document.words or segmenter().segment(document.text)
+        return document.words or segmenter().segment(document.text)
 
     return sentences
 

@@ -22,18 +22,23 @@ class Document:
     text: str
     entities: Sequence[Entity] = ()
     _: KW_ONLY
-    sentences: Words | None = field(default=None, repr=False)
-    """The words of each sentence, where a file gave them; None for raw text."""
+    words: Words | None = field(default=None, repr=False)
+    """Where the words of each sentence lie; None for raw text that no model has tagged."""
+    segmented: bool = field(default=False, repr=False)
+    """True if a model's segmenter found the words. Words that a file gave are always kept."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
     """What a file said beyond this, as JSON values under the name of its format."""
-    words: Words | None = field(default=None, repr=False, compare=False)
-    """The words of each sentence that a model tagged: the file's, or else its segmenter's."""
     parses: Sequence[Parse] | None = field(default=None, repr=False, compare=False)
-    """One for each sentence of `words`, if that model has a parser."""
+    """One for each sentence of `words`, if the model that tagged it has a parser."""
 
     def __post_init__(self) -> None:
         entities = [e if e.text else replace(e, text=e.covered(self.text)) for e in self.entities]
         object.__setattr__(self, "entities", entities)
+
+    @property
+    def given_words(self) -> Words | None:
+        """The words, if the document came split into them."""
+        return None if self.segmented else self.words
 
     def _repr_html_(self) -> str:
         return highlight(self)
@@ -56,7 +61,9 @@ def highlight(document: Document) -> str:
 
 def unsegmented(document: Document) -> Document:
     """The document without the words and parses that another model may have left on it."""
-    return document if document.words is None else replace(document, words=None, parses=None)
+    if not document.segmented and document.parses is None:
+        return document
+    return replace(document, words=document.given_words, segmented=False, parses=None)
 
 
 def join_words(sentences: Iterable[Sequence[str]]) -> tuple[str, list[list[Offsets]]]:

@@ -27,10 +27,10 @@ class Segmenting:
     segmenter: Segmenter
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [self._segmented(d) if d.words is None else d for d in documents]
+        return [self._segmented(d) if not d.words else d for d in documents]
 
     def _segmented(self, document: Document) -> Document:
-        return replace(document, words=document.sentences or self.segmenter.segment(document.text))
+        return replace(document, words=self.segmenter.segment(document.text), segmented=True)
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class Gold:
 
     @cached_property
     def _words(self) -> list[Sequence[Sequence[Offsets]]]:
-        return [d.sentences or self.segmenter.segment(d.text) for d in self.documents]
+        return [d.given_words or self.segmenter.segment(d.text) for d in self.documents]
 
     @cached_property
     def _gold_tags(self) -> Any:

@@ -43,4 +43,4 @@ def _document(name: str, frame: str, names: dict[str, str]) -> Document:
         for place, (slot, _) in zip(places, slots, strict=True)
         if slot in names
     ]
-    return Document(name, text, entities, sentences=join_words([text.split()])[1])
+    return Document(name, text, entities, words=join_words([text.split()])[1])

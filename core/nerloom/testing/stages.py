@@ -102,7 +102,7 @@ def _untrained(
     torch.manual_seed(0)
     spec, assembly = load_spec(subject.spec, subject.registry), Assembly(LABELS)
     sentences = [
-        Sentence(d.text.split(), spans=sorted(align(d, d.sentences or ()).spans[0]))
+        Sentence(d.text.split(), spans=sorted(align(d, d.words or ()).spans[0]))
         for d in tiny_corpus()
     ]
     # For a decoder that learns them; any other is not shown it.

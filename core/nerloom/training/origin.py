@@ -76,7 +76,7 @@ class Origin:
             labels = self.manifest["labels"]
         else:
             log.warning(f"the decoder starts anew, as {self.path} has another, or other labels.")
-        if self._has_same("segmenter", spec) and not any(d.sentences for d in data.train):
+        if self._has_same("segmenter", spec) and not any(d.given_words for d in data.train):
             kinds.add("segmenter")
         fitted = folder.read_fitted(self.path)
         saved = {c.slot: fitted[c.slot] for c in spec.choices if c.kind in kinds}

@@ -14,7 +14,7 @@ from nerloom.training.leaks import HeldOut
 
 def ready_split_sentences(data: TrainingData) -> list[Sentence]:
     """Those whose words the files gave, on which a segmenter is fitted."""
-    documents = [replace(d, words=d.sentences) for d in data.train if d.sentences]
+    documents = [document for document in data.train if document.given_words]
     return [sentence for document in documents for sentence in sentences_of(document)]
 
 

@@ -61,7 +61,7 @@ class Conll(Format):
             if "marker" in kept or (marking and not marked):
                 target.stream.write(kept.get("marker", f"{MARKER}\tO") + "\n\n")
             words = [[document.text[start:end] for start, end in row] for row in sentences]
-            if document.sentences is None:
+            if document.given_words is None:
                 target.losses["documents' ids"] += 1
                 target.losses["documents' spacing"] += join_words(words)[0] != document.text
             tags = tags_of(document, sentences, self.options.scheme or "bio", target)
@@ -168,7 +168,7 @@ def _document(draft: Draft, layout: Layout, default_id: str) -> Document:
         kept |= {"rows": rows, "word": order.index(layout.word), "tag": order.index(layout.tag)}
     ids = (found[2] for _, comment in draft.comments if (found := _ID.fullmatch(comment)))
     extra = {"conll": kept} if kept else {}
-    return Document(next(ids, default_id), text, entities, sentences=sentences, extra=extra)
+    return Document(next(ids, default_id), text, entities, words=sentences, extra=extra)
 
 
 def _rows(

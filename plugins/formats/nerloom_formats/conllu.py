@@ -79,7 +79,7 @@ class Conllu(Format):
             entities += entities_of(words, tags, self.options.scheme)
         ids = (found[1] for row in sentences[0] if (found := _ID.fullmatch(row[0])))
         name = next(ids, default_id)
-        return Document(name, text, entities, sentences=located, extra={"conllu": sentences})
+        return Document(name, text, entities, words=located, extra={"conllu": sentences})
 
 
 def _is_parsed(line: str) -> bool:

@@ -32,6 +32,6 @@ class JsonLines(Format):
                 "text": document.text,
                 "entities": entities,
             }
-            if document.sentences is not None:
-                record["sentences"] = document.sentences
+            if document.given_words is not None:
+                record["sentences"] = document.given_words
             target.stream.write(json_line(record | document.extra | record) + "\n")

@@ -100,7 +100,7 @@ def _document(
     for key, value in record.items():
         if key not in ("bioc", "conll", "conllu") and shapes.holds_annotations(value):
             source.omit(f"records' annotations under the key {key!r}, which is not read")
-    return Document(str(name), text, entities, sentences=sentences, extra=record)
+    return Document(str(name), text, entities, words=sentences, extra=record)
 
 
 def _take_id(record: Record, options: JsonlOptions) -> Any:

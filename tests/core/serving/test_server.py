@@ -254,6 +254,6 @@ def test_an_empty_token_or_host_and_a_port_in_use_stop_the_command(cli, client, 
 
 
 def test_the_server_imports_no_torch():
-    script = "import sys, nerloom.integrations.serving.app, nerloom.integrations.serving.server;"
-        "print('torch' in sys.modules)"
+    package = "nerloom.integrations.serving"
+    script = f"import sys, {package}.app, {package}.server; print('torch' in sys.modules)"
     assert run(sys.executable, "-c", script) == "False\n"

@@ -32,7 +32,7 @@ def document(frame, chance, lead=0):
         ranges = tuple((places[a][0], places[b - 1][1]) for a, b in span.fragments)
         fragments = ranges if len(ranges) > 1 else ()
         entities.append(Entity(ranges[0][0], ranges[-1][1], "Disease", fragments=fragments))
-    return Document("", text, entities, sentences=[places])
+    return Document("", text, entities, words=[places])
 
 
 def corpus(count, seed):

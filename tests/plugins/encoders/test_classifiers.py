@@ -80,7 +80,7 @@ def by_transformers(folder, names=None):
 
 def by_nerloom(folder):
     split = (join_words([words]) for words in SENTENCES)
-    documents = [Document("", text, sentences=offsets) for text, offsets in split]
+    documents = [Document("", text, words=offsets) for text, offsets in split]
     return found(*nerloom.load(folder, device="cpu").tag(documents))
 
 

@@ -21,7 +21,7 @@ def documents(count, seed):
         cue, fillers = list(CUES)[number % 2], chance.choices(["the", "he", "acute"], k=4)
         before = [*fillers[: chance.randint(0, 2)], cue, "."]
         text, rows = join_words([before, [fillers[2], "acid", fillers[3], "."]])
-        made.append(Document(str(number), text, [Entity(*rows[1][1], CUES[cue])], sentences=rows))
+        made.append(Document(str(number), text, [Entity(*rows[1][1], CUES[cue])], words=rows))
     return made
 
 

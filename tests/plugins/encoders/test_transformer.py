@@ -112,7 +112,7 @@ def test_a_word_with_no_pieces_shifts_no_label(bert, tagger):
     words = ["Take", "\u200b", "\ufe0f", "heparin"]
     assert sorted(set(encoder_of(bert).prepare(Sentence(words))["word_ids"])) == [0, 1, 2, 3]
     text, sentences = join_words([["the", "\u200b", "\ufe0f", "aspirin", "the"]])
-    assert (8, 15, "X") in found(tagger.tag(Document("", text, sentences=sentences)))
+    assert (8, 15, "X") in found(tagger.tag(Document("", text, words=sentences)))
 
 
 def test_a_word_of_several_pieces_is_one_entity(bert, tagger):
