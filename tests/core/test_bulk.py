@@ -9,7 +9,7 @@ import pytest
 import nerloom
 from helpers import NERLOOM, ROOT, found, read, wait_until
 from nerloom.jobs import bulk
-from nerloom.model.steps import Segmenting
+from nerloom.model.segmenting import Segmenting
 
 SAMPLE = read(ROOT / "core/nerloom/data/sample/train.jsonl")
 NAMES = [f"{folder}/{number}.jsonl" for folder in "ab" for number in range(4)]

@@ -2,7 +2,7 @@ import pytest
 
 from helpers import REGISTRY, build
 from nerloom import Document, Entity, Reader
-from nerloom.model.steps import Segmenting
+from nerloom.model.segmenting import Segmenting
 from nerloom.specs.spec import load_spec
 from nerloom.training.data import TrainingData
 from nerloom.training.sentences import training_sentences

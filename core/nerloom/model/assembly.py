@@ -11,13 +11,13 @@ from nerloom.contracts.portable import Portable
 from nerloom.documents.sentence import Sentence
 from nerloom.model.pipeline import Pipeline
 from nerloom.model.runner import Runner
+from nerloom.model.segmenting import Segmenting
 from nerloom.model.steps import (
     DroppingUnsure,
     Linking,
     Parsing,
     Recognising,
     Refining,
-    Segmenting,
     Step,
 )
 from nerloom.specs.spec import Choice, Spec

@@ -8,7 +8,8 @@ from typing import TypeVar
 from nerloom import collector
 from nerloom.documents.document import Document
 from nerloom.model.runner import Runner
-from nerloom.model.steps import Linking, Parsing, Recognising, Segmenting, Step
+from nerloom.model.segmenting import Segmenting
+from nerloom.model.steps import Linking, Parsing, Recognising, Step
 from nerloom.scoring.calibration import Calibration
 from nerloom.scoring.concepts import spellings
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from nerloom.contracts.parts import Linker, Parser, Refiner, Segmenter
+from nerloom.contracts.parts import Linker, Parser, Refiner
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
 from nerloom.documents.gapped import GappedSpan
@@ -18,19 +18,6 @@ Step = Callable[[Sequence[Document]], list[Document]]
 BATCH_PIECES = 2048
 # So many sentences are prepared at a time, which bounds the memory for a very long document.
 PREPARED = 2000
-
-
-@dataclass(frozen=True)
-class Segmenting:
-    """Gives words to each document that has none yet."""
-
-    segmenter: Segmenter
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [self._segmented(d) if not d.words else d for d in documents]
-
-    def _segmented(self, document: Document) -> Document:
-        return replace(document, words=self.segmenter.segment(document.text), segmented=True)
 
 
 @dataclass(frozen=True)

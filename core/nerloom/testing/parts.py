@@ -7,7 +7,8 @@ from nerloom.backends.loading import load
 from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence
 from nerloom.model.parsing import with_parses
-from nerloom.model.steps import Linking, Parsing, Refining, Segmenting
+from nerloom.model.segmenting import Segmenting
+from nerloom.model.steps import Linking, Parsing, Refining
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
 from nerloom.testing.subject import Subject, require, require_sound, same_tags
 

@@ -15,7 +15,8 @@ from nerloom.model.assembly import Assembly, assemble
 from nerloom.model.limits import report_inexpressible
 from nerloom.model.parsing import with_parses
 from nerloom.model.pipeline import Pipeline
-from nerloom.model.steps import Parsing, Segmenting, Step
+from nerloom.model.segmenting import Segmenting
+from nerloom.model.steps import Parsing, Step
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
 from nerloom.training.epochs import Epochs
