@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.cli.output import print_scores, print_trial
+from nerloom.cli.output import print_evaluation, print_scores
 from nerloom.documents.terminal import visible
 from nerloom.errors import log
 from nerloom.jobs.launchers import is_first_process
@@ -100,7 +100,9 @@ def evaluate(
         min_score=min_score,
         registry=reader.registry,
     )
-    print_trial(loaded._trial(gold, corpus, reader, strict, renames), as_json, errors, overwrite)
+    print_evaluation(
+        loaded._evaluation(gold, corpus, reader, strict, renames), as_json, errors, overwrite
+    )
 
 
 def score(
@@ -117,8 +119,8 @@ def score(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Score any system's output."""
-    from nerloom.scoring.pairing import paired_trial
+    from nerloom.scoring.pairing import paired_evaluation
 
     reader = o.reader(format, options, encoding, skip_invalid)
-    trial = paired_trial(gold, predicted, strict, o.renames(labels), reader)
-    print_trial(trial, as_json, errors, overwrite)
+    evaluation = paired_evaluation(gold, predicted, strict, o.renames(labels), reader)
+    print_evaluation(evaluation, as_json, errors, overwrite)

@@ -11,7 +11,7 @@ from nerloom.documents.document import Document
 from nerloom.documents.terminal import visible
 from nerloom.errors import log, plural
 from nerloom.scoring.concepts import concept_table
-from nerloom.scoring.scores import Scores, Trial
+from nerloom.scoring.scores import Evaluation, Scores
 
 
 class Notices(logging.Handler):
@@ -48,14 +48,16 @@ def print_scores(scores: Scores, as_json: bool = False) -> None:
         print(visible(scores.protocol_in_words()))
 
 
-def print_trial(trial: Trial, as_json: bool, errors: str | None, overwrite: bool) -> None:
+def print_evaluation(
+    evaluation: Evaluation, as_json: bool, errors: str | None, overwrite: bool
+) -> None:
     if errors:
         from nerloom.data.writing import open_output
         from nerloom.display.pages import errors_page
 
         with open_output(errors, overwrite) as page:
-            page.write(errors_page(trial))
-    print_scores(trial.scores, as_json)
+            page.write(errors_page(evaluation))
+    print_scores(evaluation.scores, as_json)
 
 
 def with_progress(documents: Iterable[Document], out: str) -> Iterator[Document]:

@@ -12,7 +12,7 @@ from nerloom.documents.entity import Entity
 from nerloom.documents.markup import concepts_text
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.mistakes import KINDS, WRONG_ID, Mistake, mistakes, wrong_ids
-from nerloom.scoring.scores import Trial
+from nerloom.scoring.scores import Evaluation
 
 CONTEXT = 70
 MOST_FREQUENT = 10
@@ -29,19 +29,21 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values, excerpt=_excerpt)
 
 
-def errors_page(trial: Trial) -> str:
-    strict = trial.scores.protocol["matching"] == "strict"
-    found = list(mistakes(trial.gold, trial.predicted, strict))
+def errors_page(evaluation: Evaluation) -> str:
+    strict = evaluation.scores.protocol["matching"] == "strict"
+    found = list(mistakes(evaluation.gold, evaluation.predicted, strict))
     kinds = {kind: [mistake for mistake in found if mistake.kind == kind] for kind in KINDS}
-    tables = [trial.scores.table()]
-    if trial.scores.concepts:
-        kinds[WRONG_ID] = list(wrong_ids(trial.gold, trial.predicted))
-        tables.append(concept_table(trial.scores.as_dict()["concepts"]))
+    tables = [evaluation.scores.table()]
+    if evaluation.scores.concepts:
+        kinds[WRONG_ID] = list(wrong_ids(evaluation.gold, evaluation.predicted))
+        tables.append(concept_table(evaluation.scores.as_dict()["concepts"]))
     frequent = {
         kind: Counter(map(_in_words, some)).most_common(MOST_FREQUENT)
         for kind, some in kinds.items()
     }
-    return render("errors.html", scores=trial.scores, tables=tables, kinds=kinds, frequent=frequent)
+    return render(
+        "errors.html", scores=evaluation.scores, tables=tables, kinds=kinds, frequent=frequent
+    )
 
 
 def _in_words(mistake: Mistake) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from nerloom.model.limits import check_labels, report_inexpressible
 from nerloom.model.pipeline import Pipeline
 from nerloom.model.steps import Linking
 from nerloom.scoring.label_rule import Gold, LabelRule
-from nerloom.scoring.scores import Scores, Trial
+from nerloom.scoring.scores import Evaluation, Scores
 
 
 class Model:
@@ -67,16 +67,16 @@ class Model:
     ) -> Scores:
         """Score on documents, a file, or a corpus's test split. `labels` renames the gold's."""
         reader = reader or Reader()
-        return self._trial(*read_test(data, reader), reader, strict, labels or {}).scores
+        return self._evaluation(*read_test(data, reader), reader, strict, labels or {}).scores
 
-    def _trial(
+    def _evaluation(
         self,
         documents: Sequence[Document],
         corpus: Corpus | None,
         reader: Reader,
         strict: bool,
         renames: Renames,
-    ) -> Trial:
+    ) -> Evaluation:
         gold = self._gold(documents, corpus, reader, renames)
         gold.check(strict)
         check_labels(gold.documents, self.labels)
@@ -84,13 +84,13 @@ class Model:
         report_inexpressible("gold", prepared, self._pipeline.network.stages[-1])
         on_dev = self.spec["training"]["train_on_dev"]
         found, linked = self._pipeline.stream(prepared), self._pipeline.linked_gold(gold.documents)
-        trial = gold.trial(found, strict=strict, trained_on_dev=on_dev, linked=linked)
-        if not corpus and (absent := labels_in(trial.predicted) - labels_in(gold.documents)):
+        evaluation = gold.evaluate(found, strict=strict, trained_on_dev=on_dev, linked=linked)
+        if not corpus and (absent := labels_in(evaluation.predicted) - labels_in(gold.documents)):
             log.warning(
                 f"the gold has no {', '.join(sorted(absent))}, so finding one is an error. "
                 f"If it does not annotate them, give --labels {min(absent)}="
             )
-        return trial
+        return evaluation
 
     def _gold(
         self, documents: Sequence[Document], corpus: Corpus | None, reader: Reader, renames: Renames

@@ -16,7 +16,7 @@ from nerloom.documents.labels import (
 )
 from nerloom.errors import NerloomError, log, plural
 from nerloom.scoring.concepts import concept_scores
-from nerloom.scoring.scores import Trial, compare, data_hash
+from nerloom.scoring.scores import Evaluation, compare, data_hash
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Gold:
         named = name_untyped(trim_mentions(predicted), labels_in(self.documents))
         return named if self.labels is None else [keep_labels(d, self.labels) for d in named]
 
-    def trial(
+    def evaluate(
         self,
         predicted: Iterable[Document],
         *,
         strict: bool = False,
         trained_on_dev: bool | None = None,
         linked: Sequence[Document] | None = None,
-    ) -> Trial:
+    ) -> Evaluation:
         """Score predictions that pair up with the documents in order.
 
         `linked` has the system's ids for the gold mentions, if it gives ids.
@@ -52,7 +52,9 @@ class Gold:
         )
         protocol = {**scores.protocol, "data_sha256": self.sha256}
         concepts = concept_scores(self.documents, found, linked) if linked else {}
-        return Trial(self.documents, found, replace(scores, protocol=protocol, concepts=concepts))
+        return Evaluation(
+            self.documents, found, replace(scores, protocol=protocol, concepts=concepts)
+        )
 
     def check(self, strict: bool) -> None:
         if not any(document.text.strip() for document in self.documents):

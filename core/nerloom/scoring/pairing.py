@@ -14,7 +14,7 @@ from nerloom.documents.labels import Renames, check_renames, labels_in
 from nerloom.errors import NerloomError, log
 from nerloom.scoring.concepts import spellings
 from nerloom.scoring.label_rule import LabelRule
-from nerloom.scoring.scores import Scores, Trial
+from nerloom.scoring.scores import Evaluation, Scores
 
 
 def score(
@@ -26,12 +26,12 @@ def score(
     reader: Reader | None = None,
 ) -> Scores:
     """Score any system's documents, or files, against the gold. `labels` renames on both sides."""
-    return paired_trial(gold, predicted, strict, labels or {}, reader or Reader()).scores
+    return paired_evaluation(gold, predicted, strict, labels or {}, reader or Reader()).scores
 
 
-def paired_trial(
+def paired_evaluation(
     gold: Split, predicted: Split, strict: bool, renames: Renames, reader: Reader
-) -> Trial:
+) -> Evaluation:
     (wanted, corpus), found = read_test(gold, reader), list(documents_of(predicted, reader))
     check_renames(renames, labels_in(wanted + found))
     found = LabelRule(typed=renames).renamed(found)
@@ -39,14 +39,16 @@ def paired_trial(
     standard = rule.gold(wanted, corpus.labels(reader) if corpus else None)
     standard.check(strict)
     paired = standard.counted(pair(standard.documents, found))
-    trial = standard.trial(paired, strict=strict, linked=paired if spellings(paired) else None)
-    theirs, ours = labels_in(trial.predicted), labels_in(trial.gold)
+    evaluation = standard.evaluate(
+        paired, strict=strict, linked=paired if spellings(paired) else None
+    )
+    theirs, ours = labels_in(evaluation.predicted), labels_in(evaluation.gold)
     if theirs and ours and theirs.isdisjoint(ours):
         log.warning(
             f"the gold has {', '.join(sorted(ours))} and the predictions have "
             f"{', '.join(sorted(theirs))}. If they mean the same, give --labels OLD=NEW."
         )
-    return trial
+    return evaluation
 
 
 def pair(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:

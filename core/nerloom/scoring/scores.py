@@ -80,7 +80,7 @@ class Scores(Counts):
         return f"<table {NO_MATH}>{body}</table><p {NO_MATH}><small>{escape(caption)}</small></p>"
 
 
-class Trial(NamedTuple):
+class Evaluation(NamedTuple):
     gold: Sequence[Document]
     predicted: Sequence[Document]
     scores: Scores

@@ -177,7 +177,7 @@ def _counted(predicted: Iterable[Document], board: Board, run: PlannedRun) -> tu
     found = LabelRule(known=annotated, saved=run.cell.spec.labels).renamed(predicted)
     gold = LabelRule(known=labels_in(found)).gold(given, annotated)
     counted = gold.counted(pair(given, found))
-    ids = gold.trial(counted, linked=counted if spellings(counted) else None).scores.as_dict()
+    ids = gold.evaluate(counted, linked=counted if spellings(counted) else None).scores.as_dict()
     if labels_in(gold.documents) != labels_in(given):
         counted = [relabel(document, {"*": UNTYPED}) for document in counted]
     return output_of(counted), ids.get("concepts")

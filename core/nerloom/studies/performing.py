@@ -76,7 +76,7 @@ def _tag(model: Model, data: TrainingData, split: str) -> dict[str, Any]:
         prefix = f"{name}/" if model.spec["training"]["merging"] == "apart" else ""
         found = [document.entities for document in gold.counted(tagged)]
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in found])
-        trial = gold.trial(tagged, linked=model._pipeline.linked_gold(gold.documents))
-        concepts.append(trial.scores.as_dict().get("concepts"))
+        evaluation = gold.evaluate(tagged, linked=model._pipeline.linked_gold(gold.documents))
+        concepts.append(evaluation.scores.as_dict().get("concepts"))
     speed = round(words / seconds)
     return {"words_per_second": speed, "predictions": predictions, "concepts": concepts}

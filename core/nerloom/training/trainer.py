@@ -13,7 +13,7 @@ from nerloom.model.model import Model
 from nerloom.model.pipeline import Pipeline
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
-from nerloom.scoring.scores import NOTHING_LEARNED, Scores, Trial, compare, outcomes
+from nerloom.scoring.scores import NOTHING_LEARNED, Evaluation, Scores, compare, outcomes
 from nerloom.specs.fingerprint import Fingerprint, fingerprint
 from nerloom.specs.spec import Spec
 from nerloom.training.data import TrainingData
@@ -105,10 +105,10 @@ class Trainer:
         loop = Loop(learner, epochs.examples, self.workspace, observed, score_dev, keep)
         return loop.run(spec.as_dict(), finish)
 
-    def _trials(self, split: str, pipeline: Pipeline) -> dict[str, Trial]:
+    def _evaluations(self, split: str, pipeline: Pipeline) -> dict[str, Evaluation]:
         documents, on_dev = self.data.held_out(split), self.data.train_on_dev
         return {
-            name: gold.trial(
+            name: gold.evaluate(
                 pipeline.stream(documents[name]),
                 trained_on_dev=on_dev,
                 linked=pipeline.linked_gold(gold.documents),
@@ -117,20 +117,24 @@ class Trainer:
         }
 
     def _score_dev(self, pipeline: Pipeline) -> Scores | None:
-        trials = list(self._trials("dev", pipeline).values())
-        if len(trials) <= 1:
-            return trials[0].scores if trials else None
-        gold = [document for trial in trials for document in trial.gold]
-        predicted = [document for trial in trials for document in trial.predicted]
+        evaluations = list(self._evaluations("dev", pipeline).values())
+        if len(evaluations) <= 1:
+            return evaluations[0].scores if evaluations else None
+        gold = [document for evaluation in evaluations for document in evaluation.gold]
+        predicted = [document for evaluation in evaluations for document in evaluation.predicted]
         return compare(gold, predicted, trained_on_dev=False)
 
     def _finish(self, pipeline: Pipeline, progress: Progress) -> Model:
-        dev = self._trials("dev", pipeline.up_to_network()).values()
-        found = [o for trial in dev for o in outcomes(trial.gold, trial.predicted, strict=False)]
+        dev = self._evaluations("dev", pipeline.up_to_network()).values()
+        found = [
+            o
+            for evaluation in dev
+            for o in outcomes(evaluation.gold, evaluation.predicted, strict=False)
+        ]
         calibration = Calibration.fit(found) if found else None
         if calibration:
             pipeline = pipeline.calibrated(calibration)
-        test = {name: t.scores.as_dict() for name, t in self._trials("test", pipeline).items()}
+        test = {name: t.scores.as_dict() for name, t in self._evaluations("test", pipeline).items()}
         record = self._record(progress) | {"finished": True, "test": test}
         record["calibration"] = calibration and calibration._asdict()
         scored = list(filter(None, [progress.dev, *test.values()]))
