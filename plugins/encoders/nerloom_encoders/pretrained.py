@@ -26,6 +26,22 @@ log = logging.getLogger("nerloom")
 # Otherwise, loading a .bin file from the Hub asks the Hub to convert that repository.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
+# For every network's `from_pretrained`. With `use_kernels`, which is on by default, loading and
+# each change of mode may fetch compiled code from the Hub and run it.
+SAFE_LOADING: dict[str, Any] = {
+    "dtype": torch.float32,
+    "trust_remote_code": False,
+    "use_kernels": False,
+}
+# A config may say how its author ran the model, such as with an attention kernel from the Hub.
+PLAIN_RUNNING = {
+    "_attn_implementation": None,
+    "output_attentions": False,
+    "output_hidden_states": False,
+    "return_dict": True,
+}
+USUAL_LENGTH = 512
+
 
 def load_config(name: str, option: str = "model", revision: str | None = None) -> Any:
     """A model's config. `option` is the one to blame if it cannot be had."""
@@ -34,8 +50,11 @@ def load_config(name: str, option: str = "model", revision: str | None = None) -
         if not values:
             raise OSError("it has no config.json")
         if "model_type" not in values:  # only BERT predates that key
-            return BertConfig.from_dict(values)
-        return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            config = BertConfig.from_dict(values)
+        else:
+            config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+    config.update(PLAIN_RUNNING)
+    return config
 
 
 def load_tokenizer(
@@ -77,12 +96,7 @@ def load_network(
     """A model's pretrained network, in fp32 and without its heads. `whole` allows no gaps."""
     with _loading(name):
         network, report = _kind(config).from_pretrained(
-            name,
-            config=config,
-            revision=revision,
-            dtype=torch.float32,
-            trust_remote_code=False,
-            output_loading_info=True,
+            name, config=config, revision=revision, output_loading_info=True, **SAFE_LOADING
         )
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             lack = f"{name} lacks {len(missing)} weights, such as {missing[0]}"
@@ -94,7 +108,9 @@ def load_network(
 
 def longest_input(config: Any, tokenizer: Any) -> int:
     """How many pieces the model takes at once, special tokens included."""
-    positions = getattr(config, "max_position_embeddings", 512)
+    positions = getattr(config, "max_position_embeddings", -1)
+    if positions < 0:  # relative positions, as in T5 and XLNet, have no limit
+        positions = USUAL_LENGTH
     with torch.device("meta"):
         network = _kind(config).from_config(config, trust_remote_code=False)
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)

@@ -20,7 +20,9 @@ def write(stages: Sequence[Any], folder: Path) -> None:
         with pretrained.hushed():
             _classifier(stages).save_pretrained(folder)
             _save_tokenizer(stages[0], folder)
-            saved = AutoModelForTokenClassification.from_pretrained(folder)
+            saved = AutoModelForTokenClassification.from_pretrained(
+                folder, **pretrained.SAFE_LOADING
+            )
             outputs = {row: row for row in range(saved.config.num_labels)}
             heads.check_agreement(stages, saved, AutoTokenizer.from_pretrained(folder), outputs)
     except Exception as error:  # each library reports a full disk its own way

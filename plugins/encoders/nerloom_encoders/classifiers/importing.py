@@ -61,12 +61,7 @@ def _config(model: str, revision: str | None) -> Any:
 
 def _classifier(model: str, config: Any, revision: str | None) -> Any:
     classifier, report = AutoModelForTokenClassification.from_pretrained(
-        model,
-        config=config,
-        revision=revision,
-        dtype=torch.float32,
-        trust_remote_code=False,
-        output_loading_info=True,
+        model, config=config, revision=revision, output_loading_info=True, **pretrained.SAFE_LOADING
     )
     if missing := sorted(report["missing_keys"]):
         raise NerloomError(f"it lacks weights that a token classifier has, such as {missing[0]}")

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from torch import Tensor, nn
 
 from nerloom.api import Encoder, Inputs, NerloomError, Setup
@@ -12,6 +14,8 @@ from nerloom_encoders import TransformerOptions, pretrained
 from nerloom_encoders.transformer.portable import Windows
 
 TAKE_READY_MASKS = ("bert", "roberta")
+# Under autocast, DeBERTa v1 masks its half-precision scores with a value that only fp32 holds.
+NEED_FP32 = ("deberta",)
 
 
 class Transformer(Windows, Encoder):
@@ -40,18 +44,25 @@ class Transformer(Windows, Encoder):
         self.width = self.network.config.hidden_size
         if options.gradient_checkpointing:
             _checkpoint_layers(self.network)
+        self.train()  # as any new module is; `from_pretrained` leaves its network in eval mode
 
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
-        present = inputs["present"]
+        present, config = inputs["present"], self.network.config
         # From a plain mask, transformers would ask the device whether there is any padding.
-        if self.network.config.model_type in TAKE_READY_MASKS:
+        if config.model_type in TAKE_READY_MASKS and config._attn_implementation == "sdpa":
             present = present[:, None, None].bool()
-        output = self.network(input_ids=inputs["ids"], attention_mask=present)
+        in_fp32 = config.model_type in NEED_FP32
+        with torch.autocast(present.device.type, enabled=False) if in_fp32 else nullcontext():
+            output = self.network(input_ids=inputs["ids"], attention_mask=present)
         # Unlike indexing, this gather has a backward pass that is repeatable on several threads.
         return nn.functional.embedding(inputs["kept"], output.last_hidden_state.flatten(0, 1))
 
     def train(self, mode: bool = True) -> Self:
-        return super().train(mode and not self.options.frozen)
+        """A frozen network stays in eval mode, so it never has dropout."""
+        super().train(mode)
+        if self.options.frozen:
+            self.network.eval()
+        return self
 
     def embedder(self) -> nn.Module:
         # T5 runs its encoder's table, and not the shared one that it names.
