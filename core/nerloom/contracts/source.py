@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -64,13 +65,18 @@ class Problems:
 class Source:
     """A file, or standard input, that is read once: by `lines`, `blocks` or `text`."""
 
-    def __init__(self, path: Path | None, encoding: str | None, problems: Problems) -> None:
+    def __init__(
+        self, path: Path | None, encoding: str | None, problems: Problems, id: str | None = None
+    ) -> None:
         self.path = path
         self.name = str(path) if path else "<stdin>"
         self.encoding = encoding
         """What the user asked for; None means UTF-8."""
-        unzipped = Path(re.sub(r"(?i)\.gz$", "", path.name) if path else "stdin")
-        self.stem, self.suffix = unzipped.stem, unzipped.suffix.lower()
+        name = unzipped(path or Path("stdin"))
+        self.stem, self.suffix = name.stem, name.suffix.lower()
+        self.id = id or self.stem
+        """What to build document ids from, if the file has none. No other input shares it."""
+        self.is_only_input = id is None
         self._problems = problems
         self._closing = ExitStack()
         self._rest = self._decode()
@@ -93,26 +99,28 @@ class Source:
 
     def lines(self, *, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
         """Each line after its number. LF, CRLF and CR all end a line."""
-        number, unfinished = 0, ""
-        for block in self.blocks():
-            lines = io.StringIO(unfinished + block, newline="").readlines()
-            unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+        number, unfinished = 0, list[str]()
+        for block in chain(self.blocks(), [None]):
+            unfinished.append(block or "")
+            if block is not None and "\n" not in block and "\r" not in block:
+                if sum(map(len, unfinished)) > MAX_LINE:
+                    message = f"a line of over {MAX_LINE:,} characters."
+                    raise NerloomError(self._at(number + 1, message))
+                continue
+            lines = io.StringIO("".join(unfinished), newline="").readlines()
+            unfinished = [lines.pop()] if block and not block.endswith("\n") else []
             for line in lines:
                 number += 1
                 yield number, line if keep_ends else line.rstrip("\r\n")
-            if len(unfinished) > MAX_LINE:
-                raise NerloomError(self._at(number + 1, f"a line of over {MAX_LINE:,} characters."))
-        if unfinished:
-            yield number + 1, unfinished if keep_ends else unfinished.rstrip("\r")
 
     def text(self) -> str:
         """The whole text, with its line ends as they are."""
-        whole = io.StringIO(newline="")
+        blocks, size = [], 0
         for block in self.blocks():
-            whole.write(block)
-            if whole.tell() > MAX_WHOLE:
+            blocks.append(block)
+            if (size := size + len(block)) > MAX_WHOLE:
                 raise NerloomError(f"{self.name}: over {MAX_WHOLE:,} characters. Split the file.")
-        return whole.getvalue()
+        return "".join(blocks)
 
     def beside(self, path: Path) -> "Source":
         """Another file of the same document, to be opened in a `with` statement."""
@@ -130,8 +138,8 @@ class Source:
     def invalid(self, line: int | None, message: str) -> None:
         """Report a malformed record. This raises, unless the user asked to skip such records."""
         if not self._problems.skip_invalid:
-            # Where an option is the cure, skipping would lose every record of the same shape.
-            advice = "" if "--option" in message else " Mend it, or go on with --skip-invalid."
+            # Where an option is the fix, skipping would lose every record of the same shape.
+            advice = "" if "--option" in message else " Fix it, or go on with --skip-invalid."
             raise NerloomError(self._at(line, message + advice))
         self._problems.skipped += 1
         self.warn(line, message)
@@ -195,6 +203,10 @@ class Source:
             raise NerloomError(self._at(line, message)) from None
         except (OSError, EOFError, LookupError, zlib.error) as error:
             raise NerloomError(self._at(None, f"cannot be read: {error}")) from None
+
+
+def unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def _line_ends(text: str) -> int:

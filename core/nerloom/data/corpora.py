@@ -105,7 +105,7 @@ def parts_of(
     """Each split of a corpus, or else a file or folder as one part, as the files have them."""
     if listing := catalogue().get(data):
         for split in listing.splits:
-            documents = reader._documents(reader.files(listing.path(split)), problems)
+            documents = reader.read_files(reader.files(listing.path(split)), problems)
             yield f"{data} {split}", listing.part(split, documents)
         return
     parts: Mapping[str, Any] = {data: data}
@@ -113,7 +113,7 @@ def parts_of(
         splits = Corpus.find(data).splits
         parts = {f"{Path(data).name} {split}": path for split, path in splits.items()}
     for name, path in parts.items():
-        yield name, reader._documents(reader.files(path), problems)
+        yield name, reader.read_files(reader.files(path), problems)
 
 
 def _holds_splits(folder: Path) -> bool:

@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from nerloom.contracts.parts import Segmenter
+from nerloom.data.segmenting import segment
 from nerloom.documents import alignment
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
@@ -41,7 +42,7 @@ class Tally:
 
     def add(self, document: Document, segmenter: Segmenter) -> None:
         text, entities = document.text, document.entities
-        sentences = document.words or segmenter.segment(text)
+        sentences = document.words or segment(segmenter, document)
         placed = alignment.align(document, sentences)
         digest = _digest(text)
         self.counts.update(

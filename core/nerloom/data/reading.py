@@ -2,17 +2,17 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nerloom.contracts.formats import Format, Match
 from nerloom.contracts.signatures import foreign_kind
-from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source
+from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source, unzipped
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.storage import is_output
@@ -50,7 +50,7 @@ class Reader:
     """How files are read. Pass one to `train` or `evaluate` for files that need settings."""
 
     format: str | None = None
-    """None tells each file's format from the file."""
+    """None detects each file's format."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The format's own options."""
     encoding: str | None = None
@@ -60,8 +60,7 @@ class Reader:
 
     def read(self, path: PathName) -> Iterator[Document]:
         """Stream the documents of a file, of a folder, or of standard input given `-`."""
-        paths = [None] if path == "-" else self.files(path)
-        return self._documents(paths, Problems(self.skip_invalid))
+        return self.read_files([None] if path == "-" else self.files(path))
 
     def files(self, name: PathName) -> list[Path]:
         """The files that `read` starts from, without those that only go with another."""
@@ -85,14 +84,22 @@ class Reader:
             log.warning(f"left out {', '.join(map(str, about))}. Name such a file to read it.")
         return [file for file in files if file not in about]
 
-    def _documents(self, paths: Sequence[Path | None], problems: Problems) -> Iterator[Document]:
+    def read_files(
+        self,
+        paths: Sequence[Path | None],
+        problems: Problems | None = None,
+        ids: Mapping[Path, str] | None = None,
+    ) -> Iterator[Document]:
+        """None is standard input. Give `ids`, from `file_ids`, if a command has further inputs."""
+        problems = problems or Problems(self.skip_invalid)
+        ids = file_ids(paths) if ids is None else ids
         for path in paths:
-            with Source(path, self.encoding, problems) as source:
+            with Source(path, self.encoding, problems, ids.get(path) if path else None) as source:
                 yield from self._read_source(source)
         problems.summarise()
 
     def _read_source(self, source: Source) -> Iterator[Document]:
-        name = self.format or self._tell_format(source)
+        name = self.format or self._detect_format(source)
         for document in build_format(name, self.options, self.registry).read(source):
             if len(document.text) > MAX_DOCUMENT:
                 limit = plural(MAX_DOCUMENT, "character")
@@ -104,7 +111,7 @@ class Reader:
     def _formats(self) -> dict[str, type[Format]]:
         return format_classes(self.registry)
 
-    def _tell_format(self, source: Source) -> str:
+    def _detect_format(self, source: Source) -> str:
         formats = self._formats.items()
         for name, kind in formats:
             if kind.binary and source.suffix in kind.suffixes:
@@ -118,6 +125,25 @@ class Reader:
             trouble = "its format cannot be told" if best == Match.NO else "its format is ambiguous"
             raise NerloomError(f"{source.name}: {trouble}. Give --from with: {', '.join(names)}.")
         return names[0]
+
+
+def file_ids(paths: Sequence[Path | None]) -> dict[Path, str]:
+    """What to build each file's document ids from. A single file needs no entry.
+
+    That is the file's stem. Files that share a stem add their folders, or else their endings.
+    """
+    by_stem = defaultdict(list)
+    for path in dict.fromkeys(filter(None, paths if len(paths) > 1 else ())):
+        by_stem[unzipped(path).stem].append(path)
+    ids: dict[Path, str] = {}
+    for group in by_stem.values():
+        whole = [path.parent.resolve() / path.name for path in group]
+        root = os.path.commonpath([path.parent for path in whole])
+        names = [path.relative_to(root) for path in whole]
+        stems = [unzipped(name).with_suffix("") for name in names]
+        distinct = stems if len(set(stems)) == len(stems) else names
+        ids.update(zip(group, map(Path.as_posix, distinct), strict=True))
+    return ids
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -151,7 +177,7 @@ def read_inputs(
         is_replaced = replaced and replaced & {file.resolve(), *file.resolve().parents}
         return not is_replaced and not is_output(file, output)
 
-    batches = []
+    inputs: list[Path | None] = []
     for name in names:
         files: list[Path | None] = [None]
         if name != "-":
@@ -160,8 +186,8 @@ def read_inputs(
                 if output == "-" or len(names) > 1:
                     raise NerloomError(f"{name}: this is the output too. Leave it out.")
                 files = [Path(name)]  # one file may be rewritten in place
-        batches.append(reader._documents(files, Problems(reader.skip_invalid)))
-    return chain(*batches)
+        inputs += files
+    return reader.read_files(inputs)
 
 
 def read(path: PathName, **settings: Any) -> Iterator[Document]:

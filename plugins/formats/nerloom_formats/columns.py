@@ -129,7 +129,7 @@ def sample(source: Source) -> Sample:
 
 def tag_columns(columns: Sequence[Sequence[str]]) -> list[int]:
     """The columns that could be entity tags: prefixed ones, or else labels among O tags."""
-    for test in (_mostly_prefixed, lambda cells: 4 * cells.count("O") >= len(cells)):
+    for test in (_mostly_prefixed, _mostly_respelled, _often_outside):
         found = [index for index, cells in enumerate(columns) if len(columns) > 1 and test(cells)]
         # Words may look like tags, and CoNLL-2003 has a column of phrase chunks.
         found = [index for index in found if index] or found
@@ -179,10 +179,17 @@ def _tag_column(seen: Sample, options: ConllOptions, source: Source) -> int | No
 
 
 def _mostly_prefixed(cells: Sequence[str]) -> bool:
-    if 2 * sum(bool(PREFIXED.fullmatch(cell)) for cell in cells) >= len(cells):
-        return True
-    # Other spellings are weaker evidence, and dashes alone are just an empty column.
-    return 4 * sum(map(is_tag, cells)) >= 3 * len(cells) and not set(cells) <= {"-", "_"}
+    return 2 * sum(bool(PREFIXED.fullmatch(cell)) for cell in cells) >= len(cells)
+
+
+def _mostly_respelled(cells: Sequence[str]) -> bool:
+    """As `Gene-B`, or `-` for O. Dashes prove nothing alone: any empty column has them."""
+    filled = [cell for cell in cells if cell not in ("-", "_")]
+    return 4 * sum(map(is_tag, cells)) >= 3 * len(cells) and any(map(is_tag, filled))
+
+
+def _often_outside(cells: Sequence[str]) -> bool:
+    return 4 * cells.count("O") >= len(cells)
 
 
 def _has_runs(cells: Sequence[str]) -> bool:

@@ -45,7 +45,7 @@ class Conll(Format):
         layout = columns.find_layout(source, self.options)
         for number, draft in enumerate(_drafts(_lines(source, layout, self.options.tags)), 1):
             if draft.sentences or draft.marker:
-                yield _document(draft, layout, f"{source.stem}-{number}")
+                yield _document(draft, layout, f"{source.id}-{number}")
             elif count := len(draft.comments):
                 source.warn(None, f"{count} comment lines after the last word are not kept.")
 

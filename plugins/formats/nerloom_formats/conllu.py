@@ -42,7 +42,7 @@ class Conllu(Format):
     def read(self, source: Source) -> Iterator[Document]:
         for number, sentences in enumerate(_grouped(_sentences(source)), 1):
             try:
-                yield self._document(sentences, f"{source.stem}-{number}")
+                yield self._document(sentences, f"{source.id}-{number}")
             except ValueError as error:
                 source.invalid(None, f"document {number}: {error}.")
 

@@ -44,7 +44,7 @@ def to_documents(
                 source.omit("records whose answer is reject or ignore")
                 continue
         try:
-            yield _document(record, f"{source.stem}-{number}", options, source, line)
+            yield _document(record, f"{source.id}-{number}", options, source, line)
         except (ValueError, RecursionError) as error:
             source.invalid(line, explain(error))
 

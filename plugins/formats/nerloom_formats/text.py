@@ -17,7 +17,7 @@ class Text(Format):
         if "\0" in source.head:
             raise NerloomError(f"{source.name}: not plain text. If it is UTF-16, see --encoding.")
         if self.options.documents == "file":
-            yield Document(source.stem, source.text())
+            yield Document(source.id, source.text())
         else:
             lines = source.lines()
-            yield from (Document(f"{source.stem}-{n}", line) for n, line in lines if line.strip())
+            yield from (Document(f"{source.id}-{n}", line) for n, line in lines if line.strip())

@@ -53,9 +53,10 @@ def to_records(
             counts = f"{len(cells)} cells, and the heading has {len(heading)}"
             source.invalid(line, f"this row has {counts}.")
             continue
+        row_id = number if source.is_only_input else f"{source.id}-{number}"
         named = zip(names, heading, cells, strict=False)
         table = {name: cell for name, given, cell in named if given or cell}
-        record: Record = {"id": (table[id_column] or None) if id_column else number}
+        record: Record = {"id": (table[id_column] or None) if id_column else row_id}
         record |= passages.text_of([(name, table[name]) for name in texts])
         table = {name: cell for name, cell in table.items() if name not in (id_column, *texts)}
         try:
