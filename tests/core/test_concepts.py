@@ -1,28 +1,8 @@
-"""How files spell a mention's concepts, and how they are shown."""
-
-import pytest
+"""A mention's concepts and attributes, and how they are shown."""
 
 from nerloom import Concept, Document, Entity
 from nerloom.api import highlight
-from nerloom.display import terminal
-
-
-@pytest.mark.parametrize(
-    ("spelt", "ids"),
-    [
-        ("D1|D2", ["D1", "D2"]),
-        ("D1+D2", ["D1", "D2"]),
-        ("7157,22059(Tax:10090); 3", ["7157", "22059", "3"]),
-        ("-1|D2", ["D2"]),
-        ("-", []),
-        (7157, ["7157"]),
-        ("p|SUB|V|600|E;c|DEL|17+1|", ["p|SUB|V|600|E", "c|DEL|17+1|"]),
-    ],
-)
-def test_ids_are_read_as_corpora_spell_them(spelt, ids):
-    concepts = Entity(0, 1, "X", extra={"concept": spelt}).concepts
-    assert [concept.id for concept in concepts] == ids
-    assert Entity(0, 1, "X").linked_to(concepts).concepts == concepts
+from nerloom.documents import terminal
 
 
 def test_a_page_and_a_terminal_show_ids_and_names_as_text(monkeypatch):

@@ -37,7 +37,7 @@ def installed(monkeypatch):
 
 
 def mention(start, end, label, concept):
-    return Entity(start, end, label, extra={"concept": concept})
+    return Entity(start, end, label).linked_to(map(Concept, concept.split("|") if concept else ()))
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_ids_are_scored_on_gold_mentions_by_mention_and_by_document():
         found = [mention(*place, "D", id) for place, id in zip(places, ids, strict=True) if id]
         return [Document("1", "a b c d e", found)]
 
-    gold = document("A", "A", "B|C", "OMIM:7", "-1")
+    gold = document("A", "A", "B|C", "OMIM:7", None)
     ids = nerloom.score(gold, document("MESH:A", None, "MESH:B", "MESH:7", "MESH:Z")).concepts["D"]
     assert (ids.accuracy, ids.on_gold.precision) == (1 / 4, 1 / 3)
     assert (ids.by_mention.correct, ids.by_mention.predicted, ids.by_mention.gold) == (2, 4, 5)

@@ -56,7 +56,8 @@ class Format(Part):
         return ()
 
     def keeps(self, key: str) -> bool:
-        """Whether `write` holds this key of `extra`, or `score`. The core reports the others."""
+        """Whether `write` holds a mention's `score`, `concept` or `attributes`, or this key of
+        `extra`. The core reports the others as lost."""
         return False
 
     def read(self, source: Source) -> Iterator[Document]:

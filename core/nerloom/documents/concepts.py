@@ -1,15 +1,7 @@
-"""What a mention stands for, and how files spell that."""
+"""What a mention stands for."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-ID, NAME, SCORE = KEYS = ("concept", "concept_name", "concept_score")
-"""Where an entity's `extra` holds its concepts."""
-# Corpora differ in what stands between ids, and GNormPlus adds a gene's species: `7157(Tax:9606)`.
-_BETWEEN = re.compile(r"[,;]|\([Tt]ax:\d+\)|(?<=\d)\+(?=[A-Z])")
-# tmVar's id of a variant has bars of its own: `p|SUB|V|600|E`.
-_VARIANT = re.compile(r"[cgmnpr]?\|(SUB|DEL|INS|INDEL|DUP|FS|Allele)\|")
 
 
 class Concept(NamedTuple):
@@ -20,30 +12,33 @@ class Concept(NamedTuple):
     name: str | None = None
     """The preferred name."""
     score: float | None = None
-    """The chance that it is the right one."""
+    """The probability that this is the right concept."""
+    match: str | None = None
+    """Why it was chosen: `name`, `synonym`, `abbreviation`, `learned`, `near` or `broader`."""
+    taxon: str | None = None
+    """A gene's organism, as in `NCBITaxon:10090`."""
+    ortholog: str | None = None
+    """The id of a gene's human ortholog."""
 
+    def __repr__(self) -> str:
+        shown = (f"{key}={value!r}" for key, value in self._asdict().items() if value is not None)
+        return f"Concept({', '.join(shown)})"
 
-def concepts_in(extra: Mapping[str, Any]) -> tuple[Concept, ...]:
-    ids = [id for id in _split(str(extra.get(ID) or "")) if id not in ("", "-", "-1")]
-    names = str(extra.get(NAME) or "").split("|")
-    if len(names) != len(ids):
-        names = [""] * len(ids)
-    return tuple(Concept(id, n or None, extra.get(SCORE)) for id, n in zip(ids, names, strict=True))
+    @staticmethod
+    def columns(concepts: Sequence["Concept"]) -> dict[str, Any]:
+        """A mention's concepts as flat values: `concept`, `concept_name` and so on.
 
-
-def spelled(concepts: Sequence[Concept]) -> dict[str, Any]:
-    scores = [concept.score for concept in concepts if concept.score is not None]
-    extra: dict[str, Any] = {}
-    if concepts:
-        between = ";" if any(_VARIANT.match(concept.id) for concept in concepts) else "|"
-        extra[ID] = between.join(concept.id for concept in concepts)
-    if any(concept.name for concept in concepts):
-        extra[NAME] = "|".join((concept.name or "").replace("|", "/") for concept in concepts)
-    if scores:
-        extra[SCORE] = min(scores)
-    return extra
-
-
-def _split(ids: str) -> Iterator[str]:
-    for part in map(str.strip, _BETWEEN.split(ids)):
-        yield from [part] if _VARIANT.match(part) else map(str.strip, part.split("|"))
+        Several concepts share each value: the lowest score, and texts with `|` between them.
+        """
+        if not concepts:
+            return {}
+        ids, *others = zip(*concepts, strict=True)
+        columns: dict[str, Any] = {"concept": (";" if "|" in "".join(ids) else "|").join(ids)}
+        for field, values in zip(Concept._fields[1:], others, strict=True):
+            if not (given := [value for value in values if value is not None]):
+                continue
+            if len(values) == 1 or field == "score":
+                columns[f"concept_{field}"] = min(given)
+            else:
+                columns[f"concept_{field}"] = "|".join((v or "").replace("|", "/") for v in values)
+        return columns

@@ -1,13 +1,17 @@
 """A mention in a text. Character offsets are the only truth."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from math import isfinite
 from typing import Any
 
-from nerloom.documents.concepts import KEYS, Concept, concepts_in, spelled
+from nerloom.documents.concepts import Concept
+from nerloom.errors import NerloomError
 
 Offsets = tuple[int, int]
 """A half-open range of characters."""
+
+Attribute = bool | int | float | str
 
 UNTYPED = "Entity"
 """The label of a mention whose file gives none, as with bare B, I and O tags."""
@@ -26,10 +30,19 @@ class Entity:
     score: float | None = None
     fragments: tuple[Offsets, ...] = ()
     """The parts of a discontinuous mention; empty for any other."""
-    well_formed: bool = field(default=True, repr=False)
+    concepts: tuple[Concept, ...] = ()
+    """What the mention stands for, by its file or by a linker. A composite mention has several."""
+    attributes: Mapping[str, Attribute] = field(default_factory=dict, hash=False)
+    """What else is known of the mention, such as `{"negated": True}`."""
+    well_formed: bool = True
     """False if its tags broke their scheme, as a leading I- does. Strict scoring ignores it."""
-    extra: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
-    """What a file said beyond this, as JSON values under the name of its format."""
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+    """What a format keeps in order to write the mention back, as JSON values."""
+
+    def __repr__(self) -> str:
+        names = ("start", "end", "label", "text", "score", "fragments", "concepts", "attributes")
+        values = ((name, getattr(self, name)) for name in names)
+        return f"Entity({', '.join(f'{n}={v!r}' for n, v in values if v not in (None, (), {}))})"
 
     @property
     def ranges(self) -> tuple[Offsets, ...]:
@@ -37,13 +50,13 @@ class Entity:
         return self.fragments or ((self.start, self.end),)
 
     @property
-    def concepts(self) -> tuple[Concept, ...]:
-        """What it stands for, by its file or by a linker. A composite mention has several."""
-        return concepts_in(self.extra)
+    def detail_keys(self) -> Iterable[str]:
+        """What a format may fail to keep: `concept`, `attributes`, and the keys of `extra`."""
+        typed = {"concept": self.concepts, "attributes": self.attributes}
+        return ({key: value for key, value in typed.items() if value} | self.extra).keys()
 
-    def linked_to(self, concepts: Sequence[Concept]) -> "Entity":
+    def linked_to(self, concepts: Iterable[Concept]) -> "Entity":
         """The same mention, with these concepts in place of any that it had."""
-        extra = {key: value for key, value in self.extra.items() if key not in KEYS}
         return Entity(  # in half the time that `replace` takes
             self.start,
             self.end,
@@ -51,9 +64,19 @@ class Entity:
             text=self.text,
             score=self.score,
             fragments=self.fragments,
+            concepts=tuple(concepts),
+            attributes=self.attributes,
             well_formed=self.well_formed,
-            extra=extra | spelled(concepts),
+            extra=self.extra,
         )
+
+    def with_attributes(self, /, **values: Attribute | None) -> "Entity":
+        """The same mention, with these attributes added or changed. None removes one."""
+        kept = {name: v for name, v in {**self.attributes, **values}.items() if v is not None}
+        for name, value in kept.items():
+            if not (isfinite(value) if isinstance(value, float) else isinstance(value, int | str)):
+                raise NerloomError(f"attribute {name}: {value!r} is not a bool, number or text.")
+        return replace(self, attributes=kept)
 
     def covered(self, text: str) -> str:
         """What the offsets select in a text."""

@@ -5,7 +5,7 @@ count characters, from the start of the first passage.
 """
 
 import copy
-import math
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count
@@ -13,8 +13,15 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
-from nerloom.api import UNTYPED, Document, Entity, Source, Target, sections_of
-from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
+from nerloom.api import UNTYPED, Concept, Document, Entity, Source, Target, sections_of
+from nerloom_formats import concepts
+from nerloom_formats.attributes import (
+    ATTRIBUTES,
+    attribute_texts,
+    from_text,
+    is_attribute,
+    take_attributes,
+)
 from nerloom_formats.passages import SECTIONS
 
 Record = dict[str, Any]
@@ -22,10 +29,20 @@ Record = dict[str, Any]
 LINE = "#line"
 """The key under which a reader notes where a record stands in its file."""
 ARTICLE_INFONS = ("year", "journal")
-KEPT = ("bioc", "score", CONCEPT, CONCEPT_NAME, CONCEPT_SCORE, SECTIONS, *ARTICLE_INFONS)
+KEPT = ("bioc", "score", concepts.ID, ATTRIBUTES, SECTIONS, *ARTICLE_INFONS)
 MAX_GAP = 1000
 
-_CONCEPT_INFONS = ("identifier", "MESH")
+_ID_INFON = re.compile(
+    r"identifiers?|(mesh|omim|umls|cui|concept|tmvar|dbsnp|cellosaurus|entrez[ _-]?gene"
+    r"|ncbi[ _-]?(gene|taxon|taxonomy))([ _-]?(id|identifier|cui)s?)?",
+    re.I,
+)
+# Any other infon of a mention is an attribute. `valid` and the rest are tools' bookkeeping.
+_NOT_ATTRIBUTES = (
+    "type", "score", "name", ATTRIBUTES, *concepts.KEYS,
+    "valid", "normalized", "normalized_id", "database", "biotype", "accession", "annotator",
+    "updated_at",
+)  # fmt: skip
 
 
 class _Node(BaseModel):
@@ -156,41 +173,53 @@ def _entity(annotation: Record, holder: Record, frame: Record) -> Entity:
         holder = before[-1] if before else {"offset": 0, "range": [0]}
     starts = [(place["offset"] + _shift(holder), place["length"]) for place in locations]
     ranges = tuple((start, start + length) for start, length in starts if length)
-    extra: Record = {"bioc": annotation}
-    if key := next((key for key in _CONCEPT_INFONS if isinstance(infons.get(key), str)), None):
-        extra[CONCEPT], annotation["concept_infon"] = infons.pop(key), key
-        if isinstance(infons.get("name"), str):  # where PubTator3 has the preferred name
-            extra[CONCEPT_NAME] = infons.pop("name")
-        if (score := _take_number(infons, CONCEPT_SCORE)) is not None:
-            extra[CONCEPT_SCORE] = score
+    linked, spelling = _take_concepts(annotation)
     return Entity(
         min(start for start, _ in ranges),
         max(end for _, end in ranges),
         str(infons.pop("type", None) or UNTYPED),
         text=annotation.pop("text", None) or "",
-        score=_take_number(infons, "score"),
+        score=_take_score(infons),
         fragments=ranges if len(ranges) > 1 else (),
-        extra=extra,
+        concepts=linked,
+        attributes=_take_attributes(infons),
+        extra={"bioc": annotation} | spelling,
     )
 
 
-def _take_number(infons: Record, key: str) -> float | None:
-    try:
-        return float(infons.pop(key)) if math.isfinite(float(infons[key])) else None
-    except (KeyError, TypeError, ValueError):
-        return None
+def _take_score(infons: Record) -> float | None:
+    if (score := concepts.number_in(infons.get("score"))) is not None:
+        del infons["score"]
+    return score
+
+
+def _take_concepts(annotation: Record) -> tuple[tuple[Concept, ...], Record]:
+    infons = annotation["infons"]
+    keys = [k for k, v in infons.items() if _ID_INFON.fullmatch(k) and isinstance(v, str | int)]
+    if not keys:
+        return (), {}
+    key = min(keys, key=lambda key: (infons[key] == "", key.lower() != "identifier"))
+    annotation["concept_infon"], infons[concepts.ID] = key, infons.pop(key)
+    if isinstance(infons.get("name"), str):  # where PubTator3 has the preferred name
+        infons[concepts.NAME] = infons.pop("name")
+    return concepts.take_concepts(infons)
+
+
+def _take_attributes(infons: Record) -> Record:
+    names = [name for name, value in infons.items() if _is_free(name) and is_attribute(value)]
+    return {name: from_text(str(infons.pop(name))) for name in names} | take_attributes(infons)
+
+
+def _is_free(infon: str) -> bool:
+    return infon not in _NOT_ATTRIBUTES and not _ID_INFON.fullmatch(infon)
 
 
 def _annotation(entity: Entity, shift: int, fresh: Iterator[str]) -> Record:
     annotation = copy.deepcopy(entity.extra.get("bioc")) or {"id": next(fresh), "infons": {}}
-    infons = {
-        "type": entity.label,
-        annotation.pop("concept_infon", _CONCEPT_INFONS[0]): entity.extra.get(CONCEPT),
-        "name": entity.extra.get(CONCEPT_NAME),
-        CONCEPT_SCORE: entity.extra.get(CONCEPT_SCORE),
-        "score": entity.score,
-    }
-    infons = {key: str(value) for key, value in infons.items() if value is not None}
+    renamed = {concepts.ID: annotation.pop("concept_infon", "identifier"), concepts.NAME: "name"}
+    linked = {renamed.get(key, key): v for key, v in concepts.concept_fields(entity).items()}
+    infons = concepts.as_texts({"type": entity.label, **linked, "score": entity.score})
+    infons |= attribute_texts(entity.attributes, lambda name, _: _is_free(name))
     locations = [{"offset": start - shift, "length": end - start} for start, end in entity.ranges]
     infons = infons | annotation["infons"] | infons
     return annotation | {"infons": infons, "text": entity.text, "locations": locations}

@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 from nerloom.api import Document, Entity, Format, Match, NerloomError, Offsets, Source, Target
-from nerloom_formats import brat_concepts, fields
+from nerloom_formats import brat_details, concepts, fields
+from nerloom_formats.attributes import ATTRIBUTES
 from nerloom_formats.details import only_ours
-from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
 
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"
 _MENTION = re.compile(rf"(T\S*)[\t ]+([^\t ]+) ({_RANGE}(?:;{_RANGE})*)(?:[\t ](.*))?", re.S)
@@ -36,7 +36,7 @@ class Brat(Format):
         return filter(None, [_twin(path, ".txt"), *_annotation_files(path)[1:]])
 
     def keeps(self, key: str) -> bool:
-        return key in ("brat", CONCEPT, CONCEPT_NAME, CONCEPT_SCORE)
+        return key in ("brat", concepts.ID, ATTRIBUTES)
 
     def read(self, source: Source) -> Iterator[Document]:
         path = source.path
@@ -55,8 +55,9 @@ class Brat(Format):
         for file in files:
             with source.beside(file) as annotations:
                 _read_annotations(annotations, text, entities, others)
-        entities = brat_concepts.with_concepts(entities, others)
-        yield Document(source.stem, text, entities, extra={"brat": others} if others else {})
+        entities = brat_details.with_details(entities, others)
+        extra = {"brat": {"lines": others}} if others else {}
+        yield Document(source.stem, text, entities, extra=extra)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         assert target.folder
@@ -133,13 +134,17 @@ def _cut(entity: Entity, text: str) -> Iterator[Offsets]:
 
 
 def _lines(document: Document, target: Target) -> Iterator[str]:
-    others: list[str] = document.extra.get("brat", [])
-    names = {entity.extra["brat"] for entity in document.entities if "brat" in entity.extra}
+    kept = document.extra.get("brat", {"lines": []})
+    if isinstance(kept, list):
+        entities, others = brat_details.upgrade(document.entities, kept), kept
+    else:
+        entities, others = list(document.entities), kept["lines"]
+    names = {entity.extra["brat"] for entity in entities if "brat" in entity.extra}
     # A new mention must not take over the relations of one that is gone.
     reserved = names.union(*map(_references, others))
     fresh = (name for number in count(1) if (name := f"T{number}") not in reserved)
     written: dict[str, Entity] = {}
-    for entity in document.entities:
+    for entity in entities:
         name = entity.extra.get("brat", "")
         name = name if name and name not in written else next(fresh)
         written[name] = entity
@@ -156,7 +161,7 @@ def _lines(document: Document, target: Target) -> Iterator[str]:
             break
         target.losses["relations and notes of mentions that are gone"] += len(others) - len(whole)
         others = whole
-    yield from brat_concepts.with_references(others, written, target)
+    yield from brat_details.updated(others, written, target)
 
 
 def _references(line: str) -> set[str]:

@@ -47,9 +47,17 @@ class _BioCAnnotation(TypedDict):
     infons: dict[str, Any]
 
 
+_BratLines = list[Annotated[str, Field(pattern=r"^\S+\t")]]
+
+
+@_closed
+class _Brat(TypedDict):
+    lines: _BratLines
+
+
 _SHAPES: dict[tuple[type, str], Any] = {
     (Document, "bioc"): _BioC,
-    (Document, "brat"): list[Annotated[str, Field(pattern=r"^\S+\t")]],
+    (Document, "brat"): _Brat | _BratLines,
     (Document, "conll"): _Conll,
     (Document, "conllu"): list[list[list[str]]],
     (Document, "pubtator"): _PubTator,

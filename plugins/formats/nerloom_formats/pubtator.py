@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nerloom.api import Document, Entity, Format, Match, Source, Target
-from nerloom_formats import fields
+from nerloom_formats import concepts, fields
+from nerloom_formats.attributes import ATTRIBUTES, take_attributes
 from nerloom_formats.details import only_ours
-from nerloom_formats.fields import CONCEPT, CONCEPT_NAME, CONCEPT_SCORE
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.S)
 # Prose has `|t|` too, as in `Pr>|t|`. So it must follow a bare id, or one that comes again.
@@ -27,7 +27,7 @@ class PubTator(Format):
         return Match.CERTAIN if _TITLED.search(source.head) else super().match(source)
 
     def keeps(self, key: str) -> bool:
-        return key in ("pubtator", CONCEPT, CONCEPT_NAME, CONCEPT_SCORE)
+        return key in ("pubtator", concepts.ID, ATTRIBUTES)
 
     def read(self, source: Source) -> Iterator[Document]:
         lines: list[Line] = []
@@ -49,10 +49,10 @@ class PubTator(Format):
             for entity in document.entities:
                 target.losses["gaps in discontinuous mentions"] += bool(entity.fragments)
                 text = document.text[entity.start : entity.end] if entity.fragments else entity.text
-                cells = [entity.extra.get(CONCEPT) or "", *_further_columns(entity)]
+                cells = _last_columns(entity)
                 cells = [text, fields.field(entity.label, target), *(cells if any(cells) else ())]
-                cells = [name, entity.start, entity.end, *cells]
-                lines.append("\t".join(fields.flat(str(cell)) for cell in cells))
+                cells = [name, str(entity.start), str(entity.end), *cells]
+                lines.append("\t".join(map(fields.flat, cells)))
             lines += ["\t".join([name, *cells]) for cells in _relations(document, target)]
             target.stream.write("\n".join(lines) + "\n\n")
 
@@ -99,22 +99,30 @@ def _is_relation(cells: list[str], text: str) -> bool:
 
 def _entity(start: int, end: int, cells: list[str]) -> Entity:
     text, label, *more = cells
-    extra: dict[str, Any] = {CONCEPT: more[0]} if more and more[0] else {}
+    named = {concepts.ID: more[0]} if more and more[0] else {}
+    others = []
     for cell in more[1:]:
-        if cell.startswith(f"{CONCEPT_NAME}="):
-            extra[CONCEPT_NAME] = cell.partition("=")[2].strip()
-        elif (score := fields.concept_score(cell)) is not None:
-            extra[CONCEPT_SCORE] = score
+        key, equals, value = cell.partition("=")
+        if equals and key in (*concepts.KEYS[1:], ATTRIBUTES):
+            named[key] = value.strip()
         else:
-            extra.setdefault("pubtator", []).append(cell)
-    return Entity(start, end, label.strip(" "), text=text, extra=extra)
+            others.append(cell)
+    (linked, extra), attributes = concepts.take_concepts(named), take_attributes(named)
+    if others := others + _named_columns(named):
+        extra["pubtator"] = others
+    label = label.strip(" ")
+    return Entity(start, end, label, text=text, concepts=linked, attributes=attributes, extra=extra)
 
 
-def _further_columns(entity: Entity) -> list[str]:
+def _last_columns(entity: Entity) -> list[str]:
+    attributes = {ATTRIBUTES: dict(entity.attributes) or None}
+    named = concepts.as_texts(concepts.concept_fields(entity) | attributes)
+    return [named.pop(concepts.ID, ""), *entity.extra.get("pubtator", ()), *_named_columns(named)]
+
+
+def _named_columns(named: dict[str, str]) -> list[str]:
     """Corpora use the columns after the id for their own ends, so ours say what they are."""
-    ours = [(key, entity.extra.get(key)) for key in (CONCEPT_NAME, CONCEPT_SCORE)]
-    named = [f"{key}={value}" for key, value in ours if value is not None]
-    return [*entity.extra.get("pubtator", ()), *named]
+    return [f"{key}={value}" for key, value in named.items()]
 
 
 def _relations(document: Document, target: Target) -> list[list[str]]:

@@ -8,6 +8,8 @@ from typing import Any, Self
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from nerloom.api import Entity, Offsets
+from nerloom_formats import concepts
+from nerloom_formats.attributes import ATTRIBUTES, take_attributes
 from nerloom_formats.tagged import PREFIXED
 
 SPAN_KEYS = ("entities", "entity_mentions", "spans", "label", "labels")
@@ -37,6 +39,9 @@ class Mention(BaseModel):
         return self
 
     def entity(self, start: int, end: int) -> Entity:
+        others = dict(self.model_extra or {})
+        linked, spelling = concepts.take_concepts(others)
+        attributes = take_attributes(others)
         return Entity(
             start,
             end,
@@ -44,8 +49,10 @@ class Mention(BaseModel):
             text=self.text if isinstance(self.text, str) else "",
             score=self.score,
             fragments=self.fragments,
+            concepts=linked,
+            attributes=attributes,
             well_formed=self.well_formed,
-            extra=self.model_extra or {},
+            extra=others | spelling,
         )
 
 
@@ -115,4 +122,10 @@ def entity_record(entity: Entity) -> dict[str, Any]:
         record["fragments"] = entity.fragments
     if not entity.well_formed:
         record["well_formed"] = False
-    return record | entity.extra | record
+    record |= concepts.concept_fields(entity)
+    if entity.attributes:
+        record[ATTRIBUTES] = dict(entity.attributes)
+    for key, value in entity.extra.items():
+        if key != concepts.ID or not concepts.given_spelling(entity):
+            record[f"{key} (given)" if key in record else key] = value
+    return record
