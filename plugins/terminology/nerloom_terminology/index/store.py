@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -39,9 +40,16 @@ def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
 def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
     """The index of a user's files, which are compiled once for each content."""
     path = cache_folder() / "terminologies" / f"{content_of(sources)}.index"
-    if not path.exists():
+    with suppress(NerloomError):  # It is absent or damaged.
+        return Index(path)
+    try:
         compile_index(read_sources(sources), path)
-    return Index(path, "Delete it, and it will be compiled again.")
+    except OSError as error:
+        raise NerloomError(
+            f"{path.parent}: cannot write the compiled terminology there: {error.strerror}. "
+            "Set NERLOOM_CACHE to a folder that you can write to."
+        ) from None
+    return Index(path)
 
 
 def save(index: Index, folder: Path) -> None:

@@ -14,7 +14,7 @@ from nerloom_terminology.readers.mesh import read_mesh
 from nerloom_terminology.readers.obo import read_obo
 from nerloom_terminology.readers.table import read_table
 
-READERS_VERSION = 2
+READERS_VERSION = 3
 """Raise it whenever a reader's result changes, so that cached indexes are compiled again."""
 
 Reader = Callable[[TextIO, str], Iterator[Entry]]

@@ -32,10 +32,10 @@ def read_mesh(file: TextIO, label: str) -> Iterator[Entry]:
 def _suits(record: Element, label: str) -> bool:
     if label not in BRANCHES:
         return True
-    if supplementary_class := record.get("SCRClass"):
-        return supplementary_class in SUPPLEMENTARY_CLASSES[label]
+    if record.tag == "SupplementalRecord":
+        return record.get("SCRClass", "1") in SUPPLEMENTARY_CLASSES[label]
     places = [place.text or "" for place in record.iterfind("TreeNumberList/TreeNumber")]
-    return not places or any(place.startswith(BRANCHES[label]) for place in places)
+    return any(place.startswith(BRANCHES[label]) for place in places)
 
 
 def _records(file: TextIO) -> Iterator[tuple[int, Element]]:

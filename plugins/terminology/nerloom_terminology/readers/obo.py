@@ -40,18 +40,14 @@ def read_obo(file: TextIO, label: str) -> Iterator[Entry]:
         id, name = stanza.only("id"), stanza.only("name")
         if stanza.only("is_obsolete").lower() == "true":
             continue
-        if not id or not (name or _is_imported(stanza)):
+        # Released ontologies list other ontologies' terms by id alone, or by their relations.
+        if not id or (not name and any(_synonyms(stanza))):
             raise Malformed(stanza.line, f"this term has no `{'name' if id else 'id'}`.")
         if name:
             check_id(stanza.line, id)
             yield Entry(id, name)
             for synonym, standing in _synonyms(stanza):
                 yield Entry(id, synonym, standing=standing)
-
-
-def _is_imported(stanza: Stanza) -> bool:
-    """Released ontologies place other ontologies' terms by their relations, without names."""
-    return not stanza.clauses.keys().isdisjoint({"is_a", "relationship", "disjoint_from"})
 
 
 def _stanzas(file: TextIO) -> Iterator[Stanza]:

@@ -15,8 +15,20 @@ Row = tuple[int, list[str]]
 DELIMITERS = "\t,;"
 # Headings are compared by their letters alone, in lower case. The first that a table has counts.
 IDS = ("id", "conceptid", "termid", "classid", "identifier", "curie", "cui", "code", "concept")
-NAMES = ("name", "preferredname", "preferredlabel", "preferredterm", "conceptname", "term", "label")
-SYNONYMS = re.compile(r"(synonym|alias|aliase)s?")
+NAMES = (
+    "name", "preferredname", "preferredlabel", "preferredterm", "conceptname", "term", "label",
+    "title", "description", "longdescription", "shortdescription",
+)  # fmt: skip
+SYNONYMS = re.compile(
+    r".*(synonym|alias|aliase|abbreviation)s?|(other|alt|alternat.*|brand|trade)(name|term|label)s?"
+)
+# Where no heading is among IDS, as in `ICD10`, `MeSH ID` or `drug_code`.
+_ID_HEADING = re.compile(
+    r"(?i:.*(?:[\W_]id|code))|.*[a-z]I[Dd]|[A-Z]{3,}[- ]?\d{1,2}(?:[- ]?[A-Z]+)?"
+)
+MOST_TITLE_ROWS = 10
+# HGNC's custom download writes a cell as `"one", "two"`, which is no quoting that `csv` knows.
+_QUOTED_LIST = re.compile(r'(?<![^\t])"[^"\t]*"(?:, "[^"\t]*")+(?![^\t\r\n])')
 OBSOLETE = ("obsolete", "isobsolete", "deprecated")
 YES, NO = ("true", "yes", "y", "1"), ("false", "no", "n", "0", "")
 
@@ -29,20 +41,56 @@ HGNC_OTHER_NAMES = ("aliasnames", "aliasname", "previousname", "prevname")
 
 
 def read_table(file: TextIO, label: str) -> Iterator[Entry]:
-    """A row has an id, a name, and perhaps synonyms between `|`. Rows with one id add up."""
+    """A row has an id, a name, and perhaps synonyms between `|` or `;`. Rows with one id add up."""
     rows = _rows(file)
     if not (first := next(rows, None)):
         return
-    headings = [re.sub(r"[^a-z]", "", cell.lower()) for cell in first[1]]
-    if "hgncid" in headings and _columns(headings, HGNC_SYMBOL):
+    headings = _headings(first[1])
+    if _is_hgnc(headings):
         yield from _genes(headings, _of_width(len(headings), rows))
-    elif _columns(headings, IDS) and _columns(headings, NAMES):
+    elif _is_heading(headings):
         yield from _concepts(headings, _of_width(len(headings), rows))
-    elif len(headings) in (2, 3) and _is_id(first[1][0]) and not _is_id(first[1][1]):
-        yield from _concepts(["id", "name", "synonyms"], _of_width(3, chain([first], rows)))
+    elif _is_headless(body := [first, *rows]):
+        yield from _concepts(["id", "name", "synonyms"], _of_width(3, iter(body)))
     else:
         message = "expected a heading with the columns `id` and `name`, and perhaps `synonyms`"
         raise Malformed(first[0], f"{message}; got {first[1]!r:.80}.")
+
+
+def _headings(cells: Sequence[str]) -> list[str]:
+    headings = [re.sub(r"[^a-z]", "", cell.lower()) for cell in cells]
+    if not _columns(headings, IDS) and not _is_hgnc(headings):
+        id_columns = [n for n, cell in enumerate(cells) if _ID_HEADING.fullmatch(cell.strip())]
+        if len(id_columns) == 1:
+            headings[id_columns[0]] = "id"
+    return headings
+
+
+def _is_hgnc(headings: Sequence[str]) -> bool:
+    return "hgncid" in headings and bool(_columns(headings, HGNC_SYMBOL))
+
+
+def _is_heading(headings: Sequence[str]) -> bool:
+    return _is_hgnc(headings) or bool(_columns(headings, IDS) and _columns(headings, NAMES))
+
+
+def _is_headless(rows: Sequence[Row]) -> bool:
+    """Whether the rows are plainly ids, names and synonyms, from the first row on."""
+    first = rows[0][1]
+    if len(first) not in (2, 3) or not _is_id(first[0]) or _is_id(first[1]):
+        return False
+    # A heading such as ICD10 holds a digit too, but is not shaped like the ids below it.
+    shapes = [_id_shape(cells[0]) for _, cells in rows]
+    if len(rows) > 1 and shapes[0] not in shapes[1:]:
+        return False
+    # A third column that many ids share holds categories, not synonyms.
+    thirds = {(cells[0], cells[2]) for _, cells in rows if len(cells) > 2 and cells[2]}
+    return len({third for _, third in thirds}) >= 0.8 * len(thirds)
+
+
+def _id_shape(id: str) -> int:
+    """How many characters come before its first digit, or -1 if it has a namespace."""
+    return -1 if ":" in id else len(re.split(r"\d", id)[0])
 
 
 def _concepts(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
@@ -55,7 +103,7 @@ def _concepts(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
             raise Malformed(line, f"this row has no {'name' if id else 'id'}.")
         check_id(line, id)
         if not any(_is_yes(line, cells[column]) for column in obsolete_columns):
-            yield Entry(id, name, _split(cells, synonym_columns, r"\s*[|\n]\s*"))
+            yield Entry(id, name, [name for n in synonym_columns for name in _names(cells[n])])
 
 
 def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
@@ -79,25 +127,30 @@ def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
                 raise Malformed(line, f"an NCBI Gene id is a whole number; got {ncbi_id!r:.60}.")
             id = f"NCBIGene:{ncbi_id}"
         yield Entry(id, symbol, [cells[column] for column in names])
-        others = _split(cells, other_symbols, r"\s*[|,]\s*") + _split(cells, other_names, r'\||", ')
+        others = [name for n in other_symbols for name in _names(cells[n].replace(",", "|"))]
+        others += [name for n in other_names for name in _names(cells[n])]
         if others:
             yield Entry(id, others[0], others[1:], standing=Standing.RELATED)
 
 
 def _rows(file: TextIO) -> Iterator[Row]:
-    """The rows that hold anything, below any comments. The first of them shows the delimiter."""
-    skipped = 0
-    for first in file:
-        if first.strip().strip(DELIMITERS) and not first.startswith(("#", "sep=")):
-            break
-        skipped += 1
-    else:
+    """The rows that hold anything, below any comments and title. The first shows the delimiter."""
+    top: list[str] = []
+    candidates: list[int] = []
+    while len(candidates) <= MOST_TITLE_ROWS and (text := file.readline()):
+        if text.strip().strip(DELIMITERS) and not text.startswith(("#", "sep=")):
+            candidates.append(len(top))
+        top.append(text)
+    if not candidates:
         return
-    delimiter = "\t" if "\t" in first else max(",;", key=first.count)
+    headed = (n for n in candidates if _is_heading(_headings(top[n].split(_delimiter(top[n])))))
+    skipped = next(headed, candidates[0])
+    delimiter = _delimiter(top[skipped])
+    lines: Iterator[str] = chain(top[skipped:], file)
+    if delimiter == "\t":
+        lines = (_QUOTED_LIST.sub(lambda cell: cell[0].replace('", "', "|"), row) for row in lines)
     # Tabs need no quotes, so a name between tabs may well begin with one.
-    reader = csv.reader(
-        chain([first], file), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t"
-    )
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
     line = skipped + 1
     try:
         for cells in reader:
@@ -108,6 +161,10 @@ def _rows(file: TextIO) -> Iterator[Row]:
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise Malformed(line, f"not a row of a table: {error}.") from None
+
+
+def _delimiter(line: str) -> str:
+    return "\t" if "\t" in line else max(",;", key=line.count)
 
 
 def _of_width(width: int, rows: Iterator[Row]) -> Iterator[Row]:
@@ -122,8 +179,13 @@ def _columns(headings: Sequence[str], wanted: Sequence[str]) -> list[int]:
     return [headings.index(heading) for heading in wanted if heading in headings]
 
 
-def _split(cells: Sequence[str], columns: Sequence[int], separator: str) -> list[str]:
-    return [part for column in columns for part in re.split(separator, cells[column]) if part]
+def _names(cell: str) -> list[str]:
+    """The names between `|` or line breaks, in a list of quoted names, or else between `;`."""
+    if quoted := re.fullmatch(r"""\[?["'](.*)["']\]?""", cell):
+        cell = re.sub(r"""["'], ?["']""", "|", quoted[1])
+    # The semicolon of t(9;22) is part of a name.
+    separator = r"[|\n]" if "|" in cell else r"\n|;(?![^()]*\))"
+    return [name for name in map(str.strip, re.split(separator, cell)) if name]
 
 
 def _is_id(cell: str) -> bool:
