@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
@@ -7,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import nerloom
-from helpers import SHARED, TINY_SPEC, write_parses
+from helpers import ROOT, SHARED, TINY_SPEC, write_parses
 from nerloom.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -80,6 +82,20 @@ def file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """Copies what a release stored (see release/record.py) into the working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def copy(release):
+        shutil.copytree(ROOT / "tests/release" / release, tmp_path, dirs_exist_ok=True)
+        for path in [*tmp_path.glob("tagged/.*.json"), *tmp_path.glob("study/runs/*/task.json")]:
+            path.write_text(path.read_text().replace("@HERE@", json.dumps(str(tmp_path))[1:-1]))
+        return tmp_path
+
+    return copy
 
 
 @pytest.fixture(scope="session")

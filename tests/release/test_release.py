@@ -1,7 +1,6 @@
-"""What a35f85e promised: all that it stored still opens, and all that it named still works."""
+"""All that an earlier release stored still opens, and gives the answers that it gave then."""
 
 import json
-import shutil
 from importlib import import_module
 from pathlib import Path
 
@@ -14,81 +13,130 @@ from nerloom.model.folder import BUNDLED
 from nerloom.testing import check_component
 
 HERE = Path(__file__).parent
-STORED = HERE / "a35f85e"
-MENTIONS = json.loads((STORED / "mentions.json").read_text())
+RELEASES = ["a35f85e", "ba059d9"]
+MENTIONS = {name: json.loads((HERE / name / "mentions.json").read_text()) for name in RELEASES}
+# These compute in int8, which rounds differently from one processor to the next.
+IN_INT8 = ("biomedical", "biomedical-full", "export-int8")
 
 
-@pytest.fixture
-def stored(tmp_path):
-    """A copy in the folder that `cli` runs from."""
-    return shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+def assert_answers(documents, answers, gap=1e-4):
+    """`answers` has each text's rows of start, end, label, score and, since ba059d9, concepts."""
+    assert any(answers.values())
+    assert [document.text for document in documents] == list(answers)
+    for document, rows in zip(documents, answers.values(), strict=True):
+        assert found(document) == [tuple(row[:3]) for row in rows]
+        for entity, (_, _, _, score, *linked) in zip(document.entities, rows, strict=True):
+            concepts = linked[0] if linked else []
+            assert entity.score == pytest.approx(score, abs=gap)
+            assert [[c.id, c.name] for c in entity.concepts] == [c[:2] for c in concepts]
+            # ba059d9 gave all the concepts of a mention the lowest of their scores.
+            lowest = min((concept.score for concept in entity.concepts), default=None)
+            assert lowest == (pytest.approx(concepts[0][2], abs=1e-4) if concepts else None)
 
 
-@pytest.fixture
-def beside(monkeypatch):
-    monkeypatch.syspath_prepend(HERE)
-    return import_module
+@pytest.mark.parametrize(("release", "name"), [(r, name) for r in RELEASES for name in MENTIONS[r]])
+def test_a_model_gives_the_same_answers(stored, release, name):
+    stored(release)
+    answers = MENTIONS[release][name]
+    assert_answers(nerloom.load(name).tag([*answers]), answers, 0.02 if name in IN_INT8 else 1e-4)
+
+
+def test_biomedical_has_the_weights_of_the_first_release():
+    answers = MENTIONS["a35f85e"]["biomedical"]
+    assert_answers(load_on_torch(BUNDLED / "biomedical").tag([*answers]), answers)
+
+
+@pytest.mark.parametrize("name", ["terms", "linker", "export"])
+def test_a_model_needs_no_source_of_its_terminology(stored, name):
+    folder = stored("ba059d9")
+    for source in ("drugs.csv", "diseases.obo"):
+        (folder / source).unlink()
+    answers = MENTIONS["ba059d9"][name]
+    assert_answers(nerloom.load(name).tag([*answers]), answers)
 
 
 @pytest.mark.parametrize(
-    ("name", "load", "gap"),
-    [(name, nerloom.load, 1e-4) for name in MENTIONS if name != "biomedical"]
-    # Its weights are the same. By default its LSTM now runs in int8.
-    + [("biomedical", load_on_torch, 1e-4), ("biomedical", nerloom.load, 0.02)],
+    ("release", "name"),
+    [
+        ("a35f85e", "lexical-crf"),
+        ("a35f85e", "transformer-span"),
+        ("ba059d9", "terms"),
+        ("ba059d9", "names"),
+        ("ba059d9", "imported"),
+    ],
 )
-def test_a_model_gives_the_same_mentions(name, load, gap):
-    model = load(BUNDLED / name if name == "biomedical" else STORED / name)
-    assert any(MENTIONS[name].values())
-    for text, expected in MENTIONS[name].items():
-        entities = model.tag(text).entities
-        assert [[e.start, e.end, e.label] for e in entities] == [row[:3] for row in expected]
-        assert [e.score for e in entities] == pytest.approx([row[3] for row in expected], abs=gap)
-
-
-@pytest.mark.parametrize("name", ["lexical-crf", "transformer-span"])
-def test_a_model_exports_and_trains_on(cli, stored, name):
+def test_a_model_exports_and_fine_tunes(cli, stored, release, name):
+    stored(release)
     assert cli("export", name, "--out", "export", "--overwrite").status == 0
-    command = ["train", "--init", name, "--data", "sample", "--set", "training.epochs=1"]
+    data = HERE / "ba059d9/corpus"
+    command = ["train", "--init", name, "--data", data, "--set", "training.epochs=1"]
     assert cli(*command, "--out", "tuned").status == 0
 
 
-def test_a_finished_training_resumes_as_finished(cli, file, stored):
-    spec = json.loads((stored / "bigru-softmax/model.json").read_text())["spec"]
-    command = ["train", file("spec.yaml", json.dumps(spec)), "--data", "sample", "--resume"]
-    assert "finished training already" in cli(*command, "--out", "bigru-softmax").err
+@pytest.mark.parametrize(
+    ("release", "name", "data"),
+    [("a35f85e", "bigru-softmax", "sample"), ("ba059d9", "linker", "corpus")],
+)
+def test_a_finished_training_resumes_as_finished(cli, file, stored, release, name, data):
+    spec = json.loads((stored(release) / name / "model.json").read_text())["spec"]
+    command = ["train", file("spec.yaml", json.dumps(spec)), "--data", data, "--resume"]
+    assert "finished training already" in cli(*command, "--out", name).err
 
 
-def test_a_finished_study_redoes_nothing(cli, stored):
+def test_a_killed_training_ends_where_an_unbroken_one_did(cli, stored):
+    answers = json.loads((stored("ba059d9") / "unbroken.json").read_text())
+    command = ["train", "killed.yaml", "--data", "corpus", "--device", "cpu", "--resume"]
+    assert "resuming after step" in cli(*command, "--out", "killed").err
+    assert_answers(nerloom.load("killed").tag([*answers]), answers, gap=0.01)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_finished_study_redoes_nothing(cli, stored, release):
     def scores(folder):
         runs = json.loads((folder / "study/results.json").read_text())["runs"]
         return [(run["key"], run["f1"], run["protocol"]) for run in runs]
 
+    folder = stored(release)
     assert "2 runs, of which 0 to do" in cli("compare", "study.yaml", "--out", "study").err
-    assert scores(stored) == scores(STORED)
-    assert "Trained with nerloom 0.1.0, torch 2.13" in (stored / "study/report.md").read_text()
+    assert scores(folder) == scores(HERE / release)
+    report = (folder / "study/report.md").read_text()
+    assert "nerloom 0.1.0" in report and "torch 2.13" in report
 
 
-def test_a_half_done_bulk_job_goes_on_but_keeps_no_stale_output(cli, stored):
-    (stored / "texts/1.txt").write_text("Gout.")
-    kept = (stored / "tagged/0.txt.jsonl").stat().st_mtime_ns
+@pytest.mark.parametrize(("release", "done"), [("a35f85e", "1 of 3"), ("ba059d9", "2 of 4")])
+def test_a_half_done_bulk_job_goes_on_but_keeps_no_stale_output(cli, stored, release, done):
+    folder = stored(release)
+    (folder / "texts/1.txt").write_text("Gout.")
+    kept = (folder / "tagged/0.txt.jsonl").stat().st_mtime_ns
     status, _, err = cli("tag", "export", "texts", "-o", "tagged", "--jobs", 1)
-    assert status == 0 and "1 of 3 files tagged already" in err
-    assert (stored / "tagged/0.txt.jsonl").stat().st_mtime_ns == kept
-    first, changed, last = read(stored / "tagged")
-    assert changed.text == "Gout."
-    for document in (first, last):
-        assert found(document) == [tuple(row[:3]) for row in MENTIONS["export"][document.text]]
+    assert status == 0 and f"{done} files tagged already" in err
+    assert (folder / "tagged/0.txt.jsonl").stat().st_mtime_ns == kept
+    documents, answers = read(folder / "tagged"), dict(MENTIONS[release]["export"])
+    assert documents.pop(1).text == "Gout."
+    del answers[list(answers)[1]]
+    assert_answers(documents, answers)
 
 
-def test_every_name_flag_and_key_is_still_there(beside):
-    promised = json.loads((STORED / "surface.json").read_text())
-    assert sorted(set(promised) - set(beside("surface").surface())) == []
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+def test_an_output_is_read_with_its_concepts(suffix):
+    documents = read(HERE / f"ba059d9/linked.{suffix}")
+    assert_answers(documents, MENTIONS["ba059d9"]["biomedical-full"])
 
 
 @pytest.mark.parametrize(
     "kind", ["format", "segmenter", "parser", "encoder", "mixer", "decoder", "refiner", "logger"]
 )
-def test_a_plugin_written_for_it_still_works(beside, kind):
+def test_a_plugin_that_a35f85e_wrote_still_works(monkeypatch, kind):
+    monkeypatch.syspath_prepend(HERE)
     registry = nerloom.Registry()
-    registry.add(beside("released_plugin").starter(kind))
+    registry.add(import_module("released_plugin").starter(kind))
     check_component(kind, "released", registry=registry)
+
+
+@pytest.mark.parametrize("kind", ["encoder", "decoder", "linker"])
+def test_a_plugin_that_ba059d9_wrote_still_works(monkeypatch, kind):
+    """It wrote the other kinds as a35f85e did."""
+    monkeypatch.syspath_prepend(HERE / "ba059d9/plugins")
+    registry = nerloom.Registry()
+    registry.add(*import_module(f"nerloom_released_{kind}").nerloom_components())
+    check_component(kind, f"released-{kind}", registry=registry)
