@@ -14,7 +14,7 @@ FULL_INSTALL = (
 
 
 class NerloomError(Exception):
-    """A fault that the user can mend. The message names the place and the cure."""
+    """An error that the user can fix. The message names the place and the fix."""
 
 
 @contextmanager

@@ -85,7 +85,6 @@ def test_a_workers_threads_load_the_model_once_and_take_turns(cli, exported, exp
         busy.release()
         return segment(step, documents)
 
-    monkeypatch.setattr(bulk, "_models", {})
     monkeypatch.setattr(bulk, "load", lambda *a, **k: loads.append(a) or load(*a, **k))
     monkeypatch.setattr(Segmenting, "__call__", alone)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}

@@ -1,12 +1,17 @@
 """The command line. Each command imports what it needs as it runs, so that help is quick."""
 
+import io
 import logging
+import signal
 import sys
+import threading
+from typing import Annotated
 
 import typer
 
+import nerloom
 from nerloom import collector
-from nerloom.cli import components, data, models, serving, sharing, studies, tagging
+from nerloom.cli import components, data, models, options, serving, sharing, studies, tagging
 from nerloom.cli.output import Notices
 from nerloom.errors import NerloomError, explaining_missing_libraries, log
 from nerloom.jobs.launchers import is_first_process
@@ -37,11 +42,25 @@ for command in (
     components.schema,
     components.new_plugin,
 ):
-    app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
+    app.command(command.__name__.rstrip("_").replace("_", "-"))(options.with_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        print(f"nerloom {nerloom.__version__}")
+        raise typer.Exit
 
 
 def main(arguments: list[str] | None = None) -> None:
     collector.skip_at_exit()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a redirected one is not UTF-8
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if threading.current_thread() is threading.main_thread():
+        # Unwinding removes drafts and locks, and ends the workers.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     notices, level = Notices(), log.level
     log.addHandler(notices)
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)

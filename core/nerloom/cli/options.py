@@ -1,14 +1,20 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from nerloom import collector
 from nerloom.errors import NerloomError
 
 if TYPE_CHECKING:
     from nerloom.data.reading import Reader
+    from nerloom.data.writing import Output
 
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
 SpecName = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder, or a bundled model.")]
 MinScore = Annotated[float, Option(metavar="0..1", help="Leave out the mentions scored lower.")]
@@ -31,7 +37,7 @@ Errors = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 
 From = Annotated[
-    str | None, Option("--from", metavar="FORMAT", help="The input's format, if it cannot be told.")
+    str | None, Option("--from", metavar="FORMAT", help="The input's format, if not detected.")
 ]
 FromOptions = Annotated[
     list[str] | None, Option("--option", metavar="KEY=VALUE", help="An option of the input format.")
@@ -40,10 +46,6 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The input's encodi
 SkipInvalid = Annotated[bool, Option("--skip-invalid", help="Skip and count malformed records.")]
 
 To = Annotated[str | None, Option("--to", metavar="FORMAT", help="The output's format.")]
-ToOptions = Annotated[
-    list[str] | None,
-    Option("--to-option", metavar="KEY=VALUE", help="An option of the output format."),
-]
 Out = Annotated[
     str,
     Option("--out", "-o", metavar="PATH", show_default=False, help="Write here, not to stdout."),
@@ -51,12 +53,48 @@ Out = Annotated[
 
 
 def reader(
-    format: str | None, options: list[str] | None, encoding: str | None, skip: bool
+    format: From = None,
+    options: FromOptions = None,
+    encoding: Encoding = None,
+    skip_invalid: SkipInvalid = False,
 ) -> "Reader":
     from nerloom.data.reading import Reader
 
     given = values(options, "--option")
-    return Reader(format=format, options=given, encoding=encoding, skip_invalid=skip)
+    return Reader(format=format, options=given, encoding=encoding, skip_invalid=skip_invalid)
+
+
+def output(
+    to: To = None,
+    out: Out = "-",
+    overwrite: Overwrite = False,
+    to_options: Annotated[
+        list[str] | None,
+        Option("--to-option", metavar="KEY=VALUE", help="An option of the output format."),
+    ] = None,
+) -> "Output":
+    from nerloom.data.writing import Output
+
+    return Output(out, to, values(to_options, "--to-option"), overwrite)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """A command's parameter `reader` or `output` stands for the options of that function."""
+    own = signature(command).parameters
+    groups = {group.__name__: group for group in (output, reader) if group.__name__ in own}
+    options = [option for name, option in own.items() if name not in groups]
+    options += [option for g in groups.values() for option in signature(g).parameters.values()]
+
+    @wraps(command, assigned=["__doc__"])
+    def run(**given: Any) -> None:
+        with collector.paused():
+            for name, group in groups.items():
+                given[name] = group(*map(given.pop, signature(group).parameters))
+        command(**given)
+
+    by_name = [option.replace(kind=Parameter.KEYWORD_ONLY) for option in options]
+    vars(run)["__signature__"] = Signature(by_name)
+    return run
 
 
 def values(settings: list[str] | None, flag: str) -> dict[str, Any]:

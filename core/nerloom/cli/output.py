@@ -3,13 +3,10 @@
 import json
 import logging
 import sys
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from nerloom.documents.document import Document
 from nerloom.documents.terminal import visible
-from nerloom.errors import log, plural
 from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import Evaluation, Scores
 
@@ -58,24 +55,3 @@ def print_evaluation(
         with open_output(errors, overwrite) as page:
             page.write(errors_page(evaluation))
     print_scores(evaluation.scores, as_json)
-
-
-def with_progress(documents: Iterable[Document], out: str) -> Iterator[Document]:
-    """Count documents as they pass: live on a terminal, and elsewhere in a line each minute."""
-    live = sys.stderr.isatty() and not (out == "-" and sys.stdout.isatty())
-    started = shown = time.monotonic()
-    entities = 0
-    try:
-        for count, document in enumerate(documents, 1):
-            entities += len(document.entities)
-            if (now := time.monotonic()) - shown > (0.2 if live else 60):
-                shown, rate = now, count / (now - started)
-                state = f"{plural(count, 'document')}, {rate:,.1f} a second, {entities:,} mentions"
-                if live:
-                    print(f"\x1b[K{state}", end="\r", file=sys.stderr, flush=True)
-                else:
-                    log.info(state)
-            yield document
-    finally:
-        if live:
-            print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -2,18 +2,19 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from nerloom.data.reading import Reader, read_inputs
-from nerloom.data.writing import writable_format, write
+from nerloom.data.writing import Output, writable_format, write
 from nerloom.documents.document import Document
-from nerloom.errors import NerloomError, plural
+from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import Layout, OutputFolder
-from nerloom.files.storage import peek_json, write_json
+from nerloom.files.storage import is_inside, peek_json, write_json
 
 SPLITS = ("train", "dev", "test")
+DEFAULTS = {"dev": 0.1, "test": 0.1, "seed": 0}
 # Hidden, so that reading the folder gives only documents.
 RECORD = ".nerloom-split.json"
 
@@ -31,77 +32,128 @@ class _Group:
 
 
 def split_files(
-    inputs: Sequence[str],
-    out: Path,
-    *,
-    dev: float,
-    test: float,
-    seed: int,
-    format: str,
-    overwrite: bool,
-    reader: Reader,
+    inputs: Sequence[str], output: Output, reader: Reader, **asked: float | None
 ) -> dict[str, list[Document]]:
-    """Write the splits of some files to a folder that `train --data` takes."""
+    """Write the splits of some files to a folder that `train --data` takes.
+
+    The folder's documents keep their splits, unless another `dev`, `test` or `seed` is asked for.
+    """
+    out, format = Path(output.path), output.format or "jsonl"
     writer = writable_format(format, {}, reader.registry)
     ending = "" if writer.writes_folder else "".join(writer.suffixes[:1])
     before = peek_json(out / RECORD)
-    old = [
-        Path(f"{name}{before['ending']}").name for name in SPLITS if name in before.get("sizes", ())
-    ]
+    asked = {key: value for key, value in asked.items() if value is not None}
+    settings = {key: asked.get(key, before.get(key, DEFAULTS[key])) for key in DEFAULTS}
+    old = {n: out / Path(n + before["ending"]).name for n in SPLITS if n in before.get("sizes", ())}
     layout = Layout(
         recognise=lambda folder: (folder / RECORD).is_file(),
-        files=[RECORD, *old],
+        files=[RECORD, *(path.name for path in old.values())],
         reserved=[f"*{name}*" for name in SPLITS],
     )
     with OutputFolder(out, layout).claimed() as folder:
-        if folder.is_used and not overwrite:
+        if folder.is_used and not output.overwrite:
             raise NerloomError(f"{out}: this folder holds splits. Replace them with --overwrite.")
-        documents = read_inputs(inputs, "-", reader, leaving=[out / name for name in old])
-        splits = split(list(documents), dev=dev, test=test, seed=seed)
+        own = Reader(format=before.get("format"), registry=reader.registry)
+        held = {name: list(own.read(path)) for name, path in old.items() if path.exists()}
+        others = [
+            name for name in inputs if not any(is_inside(Path(name), p) for p in old.values())
+        ]
+        new = list(read_inputs(others, "-", reader, leaving=list(old.values())))
+        documents = list(new)
+        for name, path in old.items():
+            if any(is_inside(path, given) or is_inside(Path(given), path) for given in inputs):
+                documents += _only_in(path, held.get(name, ()), new)
+        if gone := {_key(d) for part in held.values() for d in part} - set(map(_key, documents)):
+            log.warning(f"left out {plural(len(gone), 'text')} of the old splits, now in no input.")
+        if any(before.get(key, value) != value for key, value in asked.items()):
+            log.warning("the documents change splits, so score no earlier model on the new ones.")
+            held = {}
+        splits = split(documents, earlier=held, **settings)
         for name in splits:
-            if name + ending not in old and (path := out / (name + ending)).exists():
-                raise NerloomError(f"{path}: this is no split of ours. Give --out another folder.")
+            if (path := out / (name + ending)).exists() and path not in old.values():
+                raise NerloomError(f"{path}: not written by `nerloom split`. Give another --out.")
         with folder.replacing() as draft:
             for name, part in splits.items():
                 write(part, draft / (name + ending), format=format, registry=reader.registry)
             sizes = {name: len(part) for name, part in splits.items()}
-            write_json(draft / RECORD, {"seed": seed, "ending": ending, "sizes": sizes})
+            record = {"format": format, "ending": ending, "sizes": sizes}
+            write_json(draft / RECORD, settings | record)
     return splits
 
 
+def _only_in(path: Path, held: Iterable[Document], given: Sequence[Document]) -> list[Document]:
+    """The documents of an old split that were not read from another input too."""
+
+    def mentions(document: Document) -> list[tuple[str, str]]:
+        return sorted((e.label, "".join(e.text.split())) for e in document.entities)
+
+    copies, rest = defaultdict(list), []
+    for document in given:
+        copies[_key(document)].append(mentions(document))
+    for document in held:
+        if not (candidates := copies[_key(document)]):
+            rest.append(document)
+        elif mentions(document) in candidates:
+            candidates.remove(mentions(document))
+        else:
+            raise NerloomError(
+                f"{path}: another input has the document {document.id!r} with other mentions. "
+                "Name only the inputs whose mentions to keep."
+            )
+    return rest
+
+
 def split(
-    documents: Sequence[Document], *, dev: float, test: float, seed: int
+    documents: Sequence[Document],
+    *,
+    dev: float,
+    test: float,
+    seed: int,
+    earlier: Mapping[str, Sequence[Document]] | None = None,
 ) -> dict[str, list[Document]]:
-    """Each split whose share is not 0, with its documents in their order."""
+    """Each split whose share is not 0, with its documents in their order.
+
+    A document stays in the `earlier` split that has its text, or its id with a text since edited.
+    """
     if not (dev >= 0 and test >= 0 and dev + test < 1):
         raise NerloomError("--dev and --test are shares, such as 0.1, that leave some for train.")
     total, shares = len(documents), {"test": test, "dev": dev}
     held_out = {name: max(round(total * share), 1) for name, share in shares.items() if share}
-    splits = deal(documents, {"train": max(total - sum(held_out.values()), 1), **held_out}, seed)
+    sizes = {"train": max(total - sum(held_out.values()), 1), **held_out}
+    homes = {_key(d): (name, d.id) for name in sizes for d in (earlier or {}).get(name, ())}
+    texts = set(map(_key, documents))
+    edited = {id: name for key, (name, id) in homes.items() if key not in texts}
+    fixed = {_key(d): edited[d.id] for d in documents if d.id in edited}
+    splits = deal(documents, sizes, seed, fixed | {key: name for key, (name, _) in homes.items()})
     return {name: splits[name] for name in SPLITS if name in splits}
 
 
 def deal(
-    documents: Sequence[Document], sizes: Mapping[str, int], seed: int
+    documents: Sequence[Document],
+    sizes: Mapping[str, int],
+    seed: int,
+    fixed: Mapping[str, str] | None = None,
 ) -> dict[str, list[Document]]:
     """Splits of about these sizes, none of them empty, with equal texts kept together.
 
     This is iterative stratification: the documents of the rarest label are dealt first, each to
-    the split that most lacks that label.
+    the split that most lacks that label. `fixed` has the split of some texts, by their keys.
     """
-    waiting = _groups(documents, seed)
-    if len(waiting) < len(sizes):
-        texts = plural(len(waiting), "different text")
-        raise NerloomError(f"{texts} cannot fill {plural(len(sizes), 'split')}.")
+    groups, splits = _groups(documents, seed), {name: _Group() for name in sizes}
+    holders = Counter(label for group in groups.values() for label in group.labels)
     totals = Counter(entity.label for document in documents for entity in document.entities)
-    holders = Counter(label for group in waiting for label in group.labels)
+    for key, name in (fixed or {}).items():
+        splits[name].add(groups.pop(key, _Group()))
+    waiting = list(groups.values())
+    if len(waiting) < (unfilled := sum(not part.places for part in splits.values())):
+        texts = plural(len(waiting), "new text" if fixed else "different text")
+        raise NerloomError(f"{texts} cannot fill {plural(unfilled, 'split')}.")
 
     def rarest(group: _Group) -> tuple[int, str]:
         return min(
             ((holders[label], label) for label in group.labels), default=(len(documents), "")
         )
 
-    splits = {name: _Group() for name in sizes}
     for left, group in zip(range(len(waiting), 0, -1), sorted(waiting, key=rarest), strict=True):
         label = rarest(group)[1]
         room = {name: sizes[name] - len(splits[name].places) for name in splits}
@@ -119,12 +171,16 @@ def deal(
     return {name: [documents[place] for place in sorted(splits[name].places)] for name in splits}
 
 
-def _groups(documents: Sequence[Document], seed: int) -> list[_Group]:
-    """Of texts that are equal but for case and spacing, in an order that only the seed decides."""
-    by_text: dict[str, _Group] = defaultdict(_Group)
+def _groups(documents: Sequence[Document], seed: int) -> dict[str, _Group]:
+    """By their texts' key, in an order that only the seed decides."""
+    groups: dict[str, _Group] = defaultdict(_Group)
     for place, document in enumerate(documents):
-        labels = Counter(entity.label for entity in document.entities)
-        by_text["".join(document.text.casefold().split())].add(_Group([place], labels))
-    groups = [by_text[text] for text in sorted(by_text)]
-    random.Random(seed).shuffle(groups)
-    return groups
+        groups[_key(document)].add(_Group([place], Counter(e.label for e in document.entities)))
+    keys = sorted(groups)
+    random.Random(seed).shuffle(keys)
+    return {key: groups[key] for key in keys}
+
+
+def _key(document: Document) -> str:
+    """The same for texts that are equal but for case and spacing."""
+    return "".join(document.text.casefold().split())

@@ -1,18 +1,17 @@
 """A folder that a command fills: claimed, locked, and changed only where the files are ours."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from nerloom.errors import NerloomError
-from nerloom.files.storage import PARTIAL, remove
+from nerloom.files.storage import PARTIAL, locked, remove, writing_to
 
 LOCK = ".nerloom.lock"
-DRAFT = ".nerloom-draft"
-WHOLE = ".nerloom-whole"
+# A new result's names as it is written, as the old one is removed, and as it is moved into place.
+DRAFT, READY, WHOLE = ".nerloom-draft", ".nerloom-ready", ".nerloom-whole"
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,11 @@ class OutputFolder:
         if self.path.is_file():
             raise NerloomError(f"{self.path}: this is a file. Give --out a folder.")
         is_new = not self.path.exists()
-        self.path.mkdir(parents=True, exist_ok=True)
         try:
-            with self._locked():
+            with locked(self.path, self.path / LOCK):
                 self._finish_swap()
                 self._refuse_strangers()
-                for leftover in self.path.glob(f".*{PARTIAL}"):
-                    remove(leftover)
+                remove(*self.path.glob(f".*{PARTIAL}"))
                 yield self
         finally:
             if is_new and self.path.exists() and not any(self.path.iterdir()):
@@ -63,25 +60,29 @@ class OutputFolder:
     def replacing(self) -> Iterator[Path]:
         """Yield an empty draft, which is swapped in if all goes well."""
         remove(self.draft)
-        self.draft.mkdir()
         try:
-            yield self.draft
-            self.swap_in()
+            with writing_to(self.path):
+                self.draft.mkdir()
+                yield self.draft
+                self.swap_in()
         finally:
             remove(self.draft)
 
     def swap_in(self) -> None:
         """Replace our files with the draft's. If that is cut short, the next claim finishes it."""
-        for name in self.layout.files:
-            old, new = self.path / name, self.draft / name
-            if old.exists() and new.exists():
-                new.chmod(old.stat().st_mode)
-            remove(old)
-        self.draft.rename(self.path / WHOLE)
+        gc.collect()  # Windows moves no file that a discarded model still has mapped
+        self.draft.rename(self.path / READY)
         self._finish_swap()
 
     def _finish_swap(self) -> None:
-        whole = self.path / WHOLE
+        ready, whole = self.path / READY, self.path / WHOLE
+        if ready.exists():
+            for name in self.layout.files:
+                old, new = self.path / name, ready / name
+                if old.exists() and new.exists():
+                    new.chmod(old.stat().st_mode)
+                remove(old)
+            ready.rename(whole)
         files = [file.relative_to(whole) for file in whole.rglob("*") if file.is_file()]
         for file in sorted(files, key=lambda file: str(file) == self.layout.files[0]):
             (self.path / file).parent.mkdir(parents=True, exist_ok=True)
@@ -98,19 +99,3 @@ class OutputFolder:
                         f"{self.path}: this folder is in use: it holds other files, such as "
                         f"{found.name}. Give --out a new or empty folder."
                     )
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        lock = FileLock(self.path / LOCK)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise NerloomError(
-                f"{self.path}: another nerloom is writing here. Wait, or choose another --out."
-            ) from None
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # Windows removes it on release instead
-                (self.path / LOCK).unlink()
-            lock.release()

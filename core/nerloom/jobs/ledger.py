@@ -1,18 +1,27 @@
-"""What each output of a bulk job was made from, so that none is kept once it is stale."""
+"""What each output of a bulk job was made from, so that none is kept once it is stale.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+An entry has an output's `source`, the hash of that `input`, whether invalid records were
+`skipped`, and once the output is written its `size`. An output to be replaced is marked `stale`.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nerloom.data.reading import Reader, format_classes
+from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import Layout
 from nerloom.files.storage import PARTIAL, peek_json, remove, write_json
+from nerloom.jobs.streams import companions
 from nerloom.specs.fingerprint import Fingerprint, changes, content_hash, digest
 
+FORMAT_VERSION = 2
 RECORD = ".nerloom-job.json"
 LAYOUT = Layout(lambda path: (path / RECORD).is_file())
+
+Entry = dict[str, Any]
 
 
 class Task(NamedTuple):
@@ -20,81 +29,113 @@ class Task(NamedTuple):
     target: Path
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ledger:
-    """An entry is written before its output, and a stale output is removed before that."""
-
     out: Path
     settings: Fingerprint
     reader: Reader
+    entries: dict[str, Entry] = field(default_factory=dict)
+    failures: int = 0
 
-    def begin(self, tasks: Sequence[Task], overwrite: bool) -> list[Task]:
-        """Enter the tasks, and return those that are yet to be done."""
-        before = peek_json(self.out / RECORD)
-        entries = before.pop("outputs", {})
-        if (changed := changes(before and {"only": [], **before}, self.settings)) and not overwrite:
+    @contextmanager
+    def opened(self, tasks: Sequence[Task], overwrite: bool) -> Iterator[list[Task]]:
+        """Enter the tasks, and yield those that are yet to be done, the largest first."""
+        before = upgrade(peek_json(self.out / RECORD), self.out)
+        if (changed := changes(before["settings"], self.settings)) and not overwrite:
             raise NerloomError(
                 f"{self.out}: begun with another model or other settings ({', '.join(changed)}). "
                 "Start anew with --overwrite."
             )
-        if "model" not in before:  # the first release entered no outputs
-            entries = {self._name(file): None for file in self.out.rglob("[!.]*")}
-        formats, left = format_classes(self.reader.registry).values(), []
-        for task in tasks:
-            files = [task.source, *(c for kind in formats for c in kind.companions(task.source))]
-            made_from = {"input": content_hash(files), "settings": digest(self.settings)}
-            entry = {"source": str(task.source), **made_from}
-            if overwrite or not self._is_done(
-                task, entries.get(self._name(task.target), {}), entry
-            ):
-                left.append(task)
-            entries[self._name(task.target)] = entry
-        if changed:
-            self._mark_others_stale(entries, tasks)
-        self._clear(left, len(tasks), overwrite)
-        write_json(self.out / RECORD, self.settings | {"outputs": entries})
-        return left
+        self.entries = {name: e | _stale(bool(changed)) for name, e in before["outputs"].items()}
+        if changed and self.entries.keys() - map(self._name, tasks):
+            log.warning(f"{self.out} also holds other files' outputs, made with other settings.")
+        left = [task for task in tasks if self._enter(task, overwrite)]
+        if len(left) < len(tasks):
+            log.info(f"{len(tasks) - len(left):,} of {plural(len(tasks), 'file')} tagged already")
+        if not overwrite and (stale := sum(task.target.exists() for task in left)):
+            log.warning(f"{plural(stale, 'output')} will be made again, being stale or incomplete.")
+        self.save()
+        try:
+            yield sorted(left, key=lambda task: -_size(task.source))
+        finally:
+            remove(*self.out.rglob(f".*{PARTIAL}"))
+            if left and self.failures == len(left):  # as after a typo: the folder is as it was
+                self.settings, self.entries = before["settings"], before["outputs"]
+            self.save()
 
-    def _is_done(self, task: Task, before: dict[str, Any] | None, now: dict[str, Any]) -> bool:
-        if not task.target.exists():
+    def finish(self, task: Task) -> None:
+        entry = self.entries[self._name(task)]
+        entry.pop("stale", None)
+        entry["size"] = _size(task.target)
+
+    def save(self) -> None:
+        record = {"settings": self.settings, "outputs": self.entries}
+        write_json(self.out / RECORD, {"format_version": FORMAT_VERSION, **record})
+
+    def _enter(self, task: Task, overwrite: bool) -> bool:
+        """Returns whether the task is yet to be done."""
+        now: Entry = {"source": str(task.source), "input": None}
+        with suppress(OSError):  # the task will fail, and name the file
+            now["input"] = content_hash(
+                [task.source, *companions([task.source], self.reader.registry)]
+            )
+        name, exists = self._name(task), task.target.exists()
+        if exists and not overwrite and self._is_done(task, self.entries.get(name), now):
+            self.entries[name] |= now
             return False
+        self.entries[name] = now | {"skipped": self.reader.skip_invalid} | _stale(exists)
+        return True
+
+    def _is_done(self, task: Task, before: Entry | None, now: Entry) -> bool:
         if before is None:
-            return self._has_same_text(task)
-        source = before.get("source", now["source"])
-        if (
-            before.get("input") != now["input"]
-            and source != now["source"]
-            and Path(source).exists()
-        ):
+            raise NerloomError(f"{task.target}: no job wrote this. Replace it with --overwrite.")
+        source, content = (before.get(key, now[key]) for key in ("source", "input"))
+        if content != now["input"] and source != now["source"] and Path(source).exists():
             raise NerloomError(
                 f"{task.target} holds the mentions of {source}, and {task.source} would replace "
                 "them. Name another folder with -o, or give --overwrite."
             )
-        return before | {"source": now["source"]} == now
+        lacks_records = before.get("skipped") and not self.reader.skip_invalid
+        if content != now["input"] or before.get("stale") or lacks_records:
+            return False
+        size = _size(task.target)
+        is_as_written = "input" in before and size == before.get("size", size or None)
+        return is_as_written or self._has_whole_text(task)
 
-    def _has_same_text(self, task: Task) -> bool:
+    def _has_whole_text(self, task: Task) -> bool:
+        """True of an output that was corrected by hand, but not of one that was cut short."""
         output = Reader(format=self.settings["format"], registry=self.reader.registry)
         try:
             sides = self.reader.read(task.source), output.read(task.target)
             given, written = ("".join(w for d in side for w in d.text.split()) for side in sides)
-        except NerloomError:  # such as a page, which cannot be read back
-            return task.target.stat().st_mtime >= task.source.stat().st_mtime
+        except NerloomError:
+            return False
         return given == written
 
-    def _mark_others_stale(self, entries: dict[str, Any], tasks: Sequence[Task]) -> None:
-        if others := entries.keys() - {self._name(task.target) for task in tasks}:
-            log.warning(f"{self.out} also holds other files' outputs, made with other settings.")
-            entries.update({name: entries[name] or {} for name in others})
+    def _name(self, task: Task) -> str:
+        return task.target.relative_to(self.out).as_posix()
 
-    def _clear(self, left: Sequence[Task], total: int, overwrite: bool) -> None:
-        if len(left) < total:
-            log.info(f"{total - len(left):,} of {plural(total, 'file')} tagged already")
-        stale = [task.target for task in left if task.target.exists()]
-        if stale and not overwrite:
-            count = plural(len(stale), "output")
-            log.warning(f"{count} came from other input or settings, and will be made again.")
-        for path in [*stale, *self.out.rglob(f".*{PARTIAL}")]:
-            remove(path)
 
-    def _name(self, target: Path) -> str:
-        return target.relative_to(self.out).as_posix()
+def upgrade(record: dict[str, Any], out: Path) -> dict[str, Any]:
+    """The ledger of any release in today's format."""
+    if record.get("format_version", 1) > FORMAT_VERSION:
+        raise NerloomError(f"{out}: written by a later nerloom. Upgrade nerloom.")
+    if "format_version" in record:
+        return record
+    # The first release entered no outputs. The second gave each a digest of its settings.
+    found = dict.fromkeys(file.relative_to(out).as_posix() for file in out.rglob("[!.]*"))
+    entries = record.pop("outputs", found)
+    outputs = {
+        name: {} if entry is None else entry | _stale(entry.pop("settings", "") != digest(record))
+        for name, entry in entries.items()
+    }
+    return {"settings": record and {"only": [], **record}, "outputs": outputs}
+
+
+def _stale(is_stale: bool) -> Entry:
+    return {"stale": True} if is_stale else {}
+
+
+def _size(path: Path) -> int:
+    files = path.rglob("*") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files if file.is_file())

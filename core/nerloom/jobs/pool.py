@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +15,7 @@ from nerloom.jobs.worker import Failure, Worker, attempt
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Results = Iterator[tuple[Item, Result | Failure]]
+Results = Generator[tuple[Item, Result | Failure], None, None]
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,11 @@ class Pool:
         self, work: Callable[[Item], Result], items: Sequence[Item], *, isolated: bool = False
     ) -> Results[Item, Result]:
         """With `isolated`, each item gets a new process, whose memory and crash are its own."""
-        if not items:
-            return iter(())
-        if self.scheduler:
-            return _on_cluster(
-                self.scheduler, partial(_alone if isolated else attempt, work), items
-            )
-        return self._locally(work, items, isolated)
+        if items and self.scheduler:
+            remote = partial(_alone if isolated else attempt, work)
+            yield from _on_cluster(self.scheduler, remote, items)
+        elif items:
+            yield from self._locally(work, items, isolated)
 
     def _locally(
         self, work: Callable[[Item], Result], items: Sequence[Item], isolated: bool

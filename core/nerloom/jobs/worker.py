@@ -24,7 +24,8 @@ class Failure(NamedTuple):
 
 
 class Worker:
-    """Unlike multiprocessing's, it can be started by a dask worker, and by an unguarded script."""
+    """Unlike those of loky and multiprocessing, it dies alone, ends with its parent, and can be
+    started by a dask worker."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.environment = environment

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
-from importlib.metadata import version
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from importlib import import_module
+from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,29 @@ Fingerprint = dict[str, Any]
 def fingerprint(
     choices: Iterable[Choice], saved: Collection[str] = (), **settings: Any
 ) -> Fingerprint:
-    """The settings, with the components' plugin versions and the files that their options name.
+    """The settings, with the components' plugins and the files that their options name.
 
     nerloom's own version is left out, so that an upgrade alone redoes nothing. So are the files
     of the slots that are `saved` in a model, which no longer reads them.
     """
-    plugins, files = {}, {}
+    plugins, files = set(), {}
     for choice in (inner for outer in choices for inner in outer.with_inner()):
         if choice.entry.distribution not in (None, "nerloom"):
-            plugins[choice.entry.origin] = version(choice.entry.origin)
+            plugins.add(choice.entry.origin)
         for path in () if choice.slot in saved else choice.options.named_files():
             files[str(path)] = content_hash([path])
-    return json.loads(json.dumps(settings | {"plugins": plugins, "files": files}, default=str))
+    settings |= {"plugins": {name: version(name) for name in plugins}, "files": files}
+    if plugins:  # one installed with `pip install -e` changes without a new version
+        settings["sources"] = {name: content_hash(_sources(name)) for name in plugins}
+    return json.loads(json.dumps(settings, default=str))
+
+
+def _sources(plugin: str) -> Iterator[Path]:
+    """The packages or modules that a distribution's entry points are in."""
+    points = distribution(plugin).entry_points.select(group="nerloom")
+    for name in sorted({point.module.partition(".")[0] for point in points}):
+        module = import_module(name)
+        yield from map(Path, getattr(module, "__path__", [module.__file__ or ""]))
 
 
 def content_hash(paths: Iterable[Path]) -> str:
@@ -34,7 +46,7 @@ def content_hash(paths: Iterable[Path]) -> str:
     hashes = []
     for path in paths:
         if path.is_dir():
-            inside = sorted(path.glob("[!.]*"))
+            inside = sorted(set(path.glob("[!.]*")) - {path / "__pycache__"})
             hashes.append([[file.name for file in inside], content_hash(inside)])
         elif path.is_file():
             with path.open("rb") as file:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nerloom.contracts.parts import Segmenter
+from nerloom.data.segmenting import segment
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
@@ -84,7 +85,7 @@ class Gold:
 
     @cached_property
     def _words(self) -> list[Sequence[Sequence[Offsets]]]:
-        return [d.given_words or self.segmenter.segment(d.text) for d in self.documents]
+        return [d.given_words or segment(self.segmenter, d) for d in self.documents]
 
     @cached_property
     def _gold_tags(self) -> Any:

@@ -16,7 +16,7 @@ from nerloom.specs.spec import load_spec
 
 RUN = "run.json"
 CHECKPOINT = "checkpoint.pt"
-NOT_SPEC = ("data", "ids", "init", "processes", "plugins", "files")
+NOT_SPEC = ("data", "ids", "init", "processes", "plugins", "files", "sources")
 
 
 def _stored(path: Path) -> Fingerprint:

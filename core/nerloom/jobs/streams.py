@@ -1,0 +1,155 @@
+"""The commands that stream their inputs to one output: convert, inspect, tag and link."""
+
+import sys
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nerloom import collector
+from nerloom.contracts.source import Problems
+from nerloom.data.reading import PathName, Reader, format_classes, read_inputs
+from nerloom.data.writing import Output, Writer, check_output
+from nerloom.documents.document import Document
+from nerloom.documents.labels import Renames, labels_in, relabel_all
+from nerloom.documents.terminal import highlight, visible
+from nerloom.errors import NerloomError, log, plural
+from nerloom.files.storage import is_output
+from nerloom.registry import Registry
+from nerloom.specs.spec import default_segmenter
+
+if TYPE_CHECKING:
+    from nerloom.model.model import Model
+
+
+@collector.seldom()
+def convert(inputs: Sequence[str], output: Output, reader: Reader, renames: Renames) -> None:
+    stream = _Stream(inputs, output, reader)
+    stream.write(relabel_all(stream.documents, renames))
+
+
+def inspect(inputs: Sequence[str], reader: Reader) -> dict[str, Any]:
+    """What files, folders or corpora hold, and what is wrong with them."""
+    from nerloom.data import corpora, inspection  # here, as tagging should start quickly
+
+    problems = Problems(reader.skip_invalid, keep=True)
+    parts = dict(part for name in inputs for part in corpora.parts_of(name, reader, problems))
+    report = inspection.inspect(
+        parts, default_segmenter(reader.registry).build(), problems.messages
+    )
+    return report | {"skipped": problems.skipped}
+
+
+def tag(
+    model: PathName,
+    inputs: Sequence[str],
+    texts: Sequence[str],
+    output: Output,
+    reader: Reader,
+    **loading: Any,
+) -> None:
+    """`loading` has the arguments of `nerloom.load`."""
+    if not inputs and not texts:
+        raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
+    stream = _Stream(inputs, output, reader, model)
+    loaded = _load(model, registry=reader.registry, **loading)
+    tagged = loaded.stream(chain(texts, noting_mentions(stream.documents, stream.in_place)))
+    if output.path == "-" and not output.format and sys.stdout.isatty():
+        for document in tagged:
+            print((f"{visible(document.id)}: " if inputs else "") + highlight(document))
+    else:
+        stream.write(tagged)
+
+
+def link(
+    model: PathName,
+    inputs: Sequence[str],
+    output: Output,
+    reader: Reader,
+    renames: Renames,
+    **loading: Any,
+) -> None:
+    stream = _Stream(inputs, output, reader, model)
+    loaded = _load(model, device="cpu", registry=reader.registry, **loading)
+    stream.write(loaded.link(_noting_ids(relabel_all(stream.documents, renames), loaded.labels)))
+
+
+class _Stream:
+    """No output replaces an input, except that one file may be rewritten if nothing is lost."""
+
+    def __init__(
+        self, inputs: Sequence[str], output: Output, reader: Reader, *also_read: PathName
+    ) -> None:
+        path = str(output.path)
+        is_same = len(inputs) == 1 and path != "-" and is_output(Path(inputs[0]), path)
+        self.in_place = is_same and not reader.skip_invalid
+        self.writer = Writer(output, reader.registry)
+        if path != "-" and Path(path).is_file():
+            read = [*also_read, *companions(map(Path, inputs), reader.registry)]
+            check_output(path, output.overwrite, read if self.in_place else [*inputs, *read])
+        self.writer.check()
+        self.documents = read_inputs(inputs, path, reader)
+
+    def write(self, documents: Iterable[Document]) -> None:
+        live = sys.stderr.isatty() and not (self.writer.output.path == "-" and sys.stdout.isatty())
+        self.writer.write(_with_progress(documents, live), lossless=self.in_place)
+
+
+@collector.paused()
+def _load(model: PathName, **loading: Any) -> "Model":
+    from nerloom.backends.loading import load  # here, as converting needs no onnxruntime
+
+    return load(model, **loading)
+
+
+def companions(files: Iterable[Path], registry: Registry) -> list[Path]:
+    """The files that are read along with these, such as brat's texts."""
+    formats = format_classes(registry).values()
+    return [c for file in files if file.is_file() for f in formats for c in f.companions(file)]
+
+
+def noting_mentions(documents: Iterable[Document], in_place: bool = False) -> Iterator[Document]:
+    """Tagging replaces the mentions that an input has, and says so."""
+    replaced = 0
+    for document in documents:
+        replaced += len(document.entities)
+        if replaced and in_place:
+            raise NerloomError("the output would replace the input's mentions. Give another -o.")
+        yield document
+    if replaced:
+        log.warning(f"the output has the model's mentions, not the input's {replaced:,}.")
+
+
+def _noting_ids(documents: Iterable[Document], known: Collection[str]) -> Iterator[Document]:
+    labels, replaced = set(), 0
+    for document in documents:
+        labels |= labels_in([document])
+        replaced += sum(bool(entity.concepts) for entity in document.entities)
+        yield document
+    if not labels:
+        log.warning("the input has no mentions to link. `nerloom tag` finds and links them.")
+    if unknown := sorted(labels - set(known)):
+        log.warning(f"the model does not know the label {', '.join(unknown)}. See --labels.")
+    if replaced:
+        log.warning(f"the output has the model's ids, not those of {plural(replaced, 'mention')}.")
+
+
+def _with_progress(documents: Iterable[Document], live: bool) -> Iterator[Document]:
+    """Count documents as they pass: live on a terminal, and elsewhere in a line each minute."""
+    started = shown = time.monotonic()
+    entities = 0
+    try:
+        for count, document in enumerate(documents, 1):
+            entities += len(document.entities)
+            if (now := time.monotonic()) - shown > (0.2 if live else 60):
+                shown, rate = now, count / (now - started)
+                state = f"{plural(count, 'document')}, {rate:,.1f} a second, {entities:,} mentions"
+                if live:
+                    print(f"\x1b[K{state}", end="\r", file=sys.stderr, flush=True)
+                else:
+                    log.info(state)
+            yield document
+    finally:
+        if live:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
