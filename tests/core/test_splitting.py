@@ -85,3 +85,60 @@ def test_a_split_that_cannot_be_made_is_refused(cli, tmp_path, flags, message):
     nerloom.write(NOTES[:2] * 5, tmp_path / "a.jsonl")
     assert message in cli("split", "a.jsonl", "--out", "data", *flags).err
     assert not (tmp_path / "data").exists()
+
+
+def notes(numbers):
+    return [Document(str(n), f"Note {n}", [Entity(0, 4, f"Label{n % 7}")]) for n in numbers]
+
+
+def homes(folder):
+    splits = Corpus.find(folder).splits
+    return {d.text: name for name, path in splits.items() for d in read(path)}
+
+
+@pytest.mark.parametrize(
+    "old", [["data"], ["data/train.jsonl", "data/dev.jsonl", "data/test.jsonl"]]
+)
+def test_splitting_a_folder_into_itself_keeps_its_documents(cli, tmp_path, old):
+    nerloom.write(notes(range(10)), tmp_path / "first.jsonl")
+    nerloom.write(notes(range(10, 13)), tmp_path / "new.jsonl")
+    cli("split", "first.jsonl", "--out", "data")
+    assert cli("split", *old, "new.jsonl", "--out", "data", "--overwrite").status == 0
+    assert sorted(int(d.id) for d in read(tmp_path / "data")) == list(range(13))
+
+
+def test_a_split_that_was_corrected_is_not_replaced_by_its_source(cli, tmp_path):
+    nerloom.write(notes(range(10)), tmp_path / "data/all.jsonl")
+    cli("split", "data", "--out", "data")
+    test = tmp_path / "data/test.jsonl"
+    test.write_text(test.read_text().replace("Label", "Corrected"))
+    assert "other mentions" in cli("split", "data", "--out", "data", "--overwrite").err
+    assert "Corrected" in test.read_text()
+
+
+@pytest.mark.parametrize("format", ["jsonl", "conll", "brat"])
+def test_old_documents_keep_their_split_when_more_are_added(cli, tmp_path, format):
+    nerloom.write(notes(range(100)), tmp_path / "old.jsonl")
+    nerloom.write(notes(range(100, 150)), tmp_path / "new.jsonl")
+    cli("split", "old.jsonl", "--out", "data", "--to", format, "--seed", 3, "--test", 0.2)
+    before = homes(tmp_path / "data")
+    cli("split", "new.jsonl", "old.jsonl", "--out", "data", "--overwrite")
+    after = homes(tmp_path / "data")
+    assert before.items() <= after.items()
+    assert [list(after.values()).count(name) for name in ("train", "dev", "test")] == [105, 15, 30]
+
+
+def test_an_edited_text_keeps_its_split_and_another_seed_deals_anew(cli, tmp_path):
+    source = tmp_path / "notes.jsonl"
+    nerloom.write(notes(range(50)), source)
+    cli("split", source, "--out", "data")
+    before = homes(tmp_path / "data")
+    source.write_text(source.read_text().replace('"Note 1', '"Note: 1'))
+    cli("split", source, "--out", "data", "--overwrite")
+    assert {
+        text.replace(":", ""): name for text, name in homes(tmp_path / "data").items()
+    } == before
+    assert "change splits" in cli("split", source, "--out", "data", "--overwrite", "--seed", 1).err
+    assert {
+        text.replace(":", ""): name for text, name in homes(tmp_path / "data").items()
+    } != before

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -15,7 +15,7 @@ from nerloom.contracts.signatures import foreign_kind
 from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source, unzipped
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
-from nerloom.files.storage import is_output
+from nerloom.files.storage import is_inside, is_output
 from nerloom.registry import Registry
 from nerloom.specs.layers import Draft
 from nerloom.specs.spec import choose
@@ -72,17 +72,16 @@ class Reader:
         files = sorted(_files_under(path))
         if not files:
             raise NerloomError(f"{path}: this folder holds no files.")
-        companions = {
-            companion
-            for format, kind in self._formats.items()
-            if self.format in (None, format)
-            for file in files
-            for companion in kind.companions(file)
-        }
+        companions = set(self.companions(files))
         files = [file for file in files if file not in companions]
         if about := [file for file in files if _ABOUT_THE_DATA.fullmatch(file.name)]:
             log.warning(f"left out {', '.join(map(str, about))}. Name such a file to read it.")
         return [file for file in files if file not in about]
+
+    def companions(self, files: Iterable[Path]) -> list[Path]:
+        """The files that are read along with these, such as brat's texts."""
+        kinds = [kind for format, kind in self._formats.items() if self.format in (None, format)]
+        return [other for file in files for kind in kinds for other in kind.companions(file)]
 
     def read_files(
         self,
@@ -167,26 +166,20 @@ def _refuse(error: OSError) -> None:
 def read_inputs(
     names: Sequence[str], output: str, reader: Reader, leaving: Sequence[Path] = ()
 ) -> Iterator[Document]:
-    """The documents of a command's inputs, of which its own output is never one.
+    """The documents of a command's inputs, but for its own output in an input folder.
 
     `leaving` has further files and folders that the command is about to replace.
     """
-    replaced = {path.resolve() for path in leaving}
 
-    def is_input(file: Path) -> bool:
-        is_replaced = replaced and replaced & {file.resolve(), *file.resolve().parents}
-        return not is_replaced and not is_output(file, output)
+    def is_input(file: Path | None) -> bool:
+        return not file or not (is_output(file, output) or any(is_inside(file, p) for p in leaving))
 
     inputs: list[Path | None] = []
     for name in names:
-        files: list[Path | None] = [None]
-        if name != "-":
-            files = [file for file in reader.files(name) if is_input(file)]
-            if not is_input(Path(name)):
-                if output == "-" or len(names) > 1:
-                    raise NerloomError(f"{name}: this is the output too. Leave it out.")
-                files = [Path(name)]  # one file may be rewritten in place
-        inputs += files
+        if name != "-" and output == "-" and is_output(Path(name), output):
+            raise NerloomError(f"{name}: this is the output too. Leave it out.")
+        files = [None] if name == "-" else reader.files(name)
+        inputs += filter(is_input, files) if Path(name).is_dir() else files
     return reader.read_files(inputs)
 
 

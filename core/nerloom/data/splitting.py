@@ -55,9 +55,7 @@ def split_files(
             raise NerloomError(f"{out}: this folder holds splits. Replace them with --overwrite.")
         own = Reader(format=before.get("format"), registry=reader.registry)
         held = {name: list(own.read(path)) for name, path in old.items() if path.exists()}
-        others = [
-            name for name in inputs if not any(is_inside(Path(name), p) for p in old.values())
-        ]
+        others = [i for i in inputs if not any(is_inside(Path(i), path) for path in old.values())]
         new = list(read_inputs(others, "-", reader, leaving=list(old.values())))
         documents = list(new)
         for name, path in old.items():

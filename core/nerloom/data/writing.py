@@ -199,7 +199,9 @@ def _counting_losses(
     for document in documents:
         losses.update(f"documents' {k!r} details" for k in document.extra if not writer.keeps(k))
         for entity in document.entities:
-            losses.update(f"mentions' {k!r} details" for k in entity.extra if not writer.keeps(k))
+            losses.update(
+                f"mentions' {k!r} details" for k in entity.detail_keys if not writer.keeps(k)
+            )
             if entity.score is not None and not writer.keeps("score"):
                 losses["mentions' scores"] += 1
         yield document

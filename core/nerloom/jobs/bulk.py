@@ -4,7 +4,6 @@ import logging
 import os
 import threading
 import time
-import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
@@ -12,10 +11,11 @@ from functools import lru_cache
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from nerloom.backends.loading import check_limits, load
 from nerloom.contracts.component import Options
-from nerloom.data.reading import PathName, Reader, build_format
+from nerloom.data.reading import PathName, Reader, build_format, file_ids
 from nerloom.data.writing import Output, Writer
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import OutputFolder
@@ -50,9 +50,7 @@ def tag_each(
         build_format(reader.format, reader.options, reader.registry)
     reading = {field.name: getattr(reader, field.name) for field in fields(reader) if field.repr}
     written = Output("", output.format or "jsonl", output.options)
-    job = Job(
-        uuid.uuid4().hex, folder.find(model).resolve(), loading, reading, written, pool.device
-    )
+    job = Job(uuid4().hex, folder.find(model).resolve(), loading, reading, written, pool.device)
     out = Path(output.path).resolve()
     ending = "".join(Writer(written, reader.registry).format.suffixes[:1])
     tasks, ledger = _tasks(inputs, reader, out, ending), Ledger(out, job.settings(reader), reader)
@@ -81,8 +79,10 @@ class Job:
             log.addHandler(warnings)
             try:
                 reader, model, writer = _set_up(self)
+                ids = {task.source: task.id} if task.id else {}
+                documents = noting_mentions(reader.read_files(reader.files(task.source), ids=ids))
                 with atomic(task.target) as draft:
-                    writer.fill(draft, model.stream(noting_mentions(reader.read(task.source))))
+                    writer.fill(draft, model.stream(documents))
                     if draft.is_dir():  # a rename replaces no folder
                         remove(task.target)
             finally:
@@ -132,7 +132,8 @@ def _tasks(inputs: Sequence[str], reader: Reader, out: Path, ending: str) -> lis
             sources[target] = file
     if both := sources.keys() & {Path(os.path.realpath(file)) for file in sources.values()}:
         raise NerloomError(f"{min(both)}: this is an input, and an output too. Leave it out.")
-    return [Task(file.absolute(), target) for target, file in sources.items()]
+    ids = file_ids(list(sources.values()))
+    return [Task(file.absolute(), target, ids.get(file)) for target, file in sources.items()]
 
 
 def _report(results: Results[Task, list[str]], ledger: Ledger, total: int) -> None:
@@ -151,7 +152,5 @@ def _report(results: Results[Task, list[str]], ledger: Ledger, total: int) -> No
                 ledger.save()
                 shown = time.monotonic()
                 log.info(f"tagged {count - ledger.failures:,} of {plural(total, 'file')}")
-    if ledger.failures:
-        raise NerloomError(
-            f"{plural(ledger.failures, 'file')} failed. The same command tries again."
-        )
+    if failed := ledger.failures:
+        raise NerloomError(f"{plural(failed, 'file')} failed. The same command tries again.")

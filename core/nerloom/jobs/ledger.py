@@ -14,7 +14,6 @@ from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import Layout
 from nerloom.files.storage import PARTIAL, peek_json, remove, write_json
-from nerloom.jobs.streams import companions
 from nerloom.specs.fingerprint import Fingerprint, changes, content_hash, digest
 
 FORMAT_VERSION = 2
@@ -27,6 +26,8 @@ Entry = dict[str, Any]
 class Task(NamedTuple):
     source: Path
     target: Path
+    id: str | None
+    """What the ids of its documents are built from, if they have none."""
 
 
 @dataclass
@@ -76,9 +77,7 @@ class Ledger:
         """Returns whether the task is yet to be done."""
         now: Entry = {"source": str(task.source), "input": None}
         with suppress(OSError):  # the task will fail, and name the file
-            now["input"] = content_hash(
-                [task.source, *companions([task.source], self.reader.registry)]
-            )
+            now["input"] = content_hash([task.source, *self.reader.companions([task.source])])
         name, exists = self._name(task), task.target.exists()
         if exists and not overwrite and self._is_done(task, self.entries.get(name), now):
             self.entries[name] |= now

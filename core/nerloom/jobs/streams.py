@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from nerloom import collector
 from nerloom.contracts.source import Problems
-from nerloom.data.reading import PathName, Reader, format_classes, read_inputs
+from nerloom.data.reading import PathName, Reader, read_inputs
 from nerloom.data.writing import Output, Writer, check_output
 from nerloom.documents.document import Document
 from nerloom.documents.labels import Renames, labels_in, relabel_all
 from nerloom.documents.terminal import highlight, visible
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.storage import is_output
-from nerloom.registry import Registry
 from nerloom.specs.spec import default_segmenter
 
 if TYPE_CHECKING:
@@ -35,10 +34,8 @@ def inspect(inputs: Sequence[str], reader: Reader) -> dict[str, Any]:
 
     problems = Problems(reader.skip_invalid, keep=True)
     parts = dict(part for name in inputs for part in corpora.parts_of(name, reader, problems))
-    report = inspection.inspect(
-        parts, default_segmenter(reader.registry).build(), problems.messages
-    )
-    return report | {"skipped": problems.skipped}
+    segmenter = default_segmenter(reader.registry).build()
+    return inspection.inspect(parts, segmenter, problems.messages) | {"skipped": problems.skipped}
 
 
 def tag(
@@ -52,7 +49,7 @@ def tag(
     """`loading` has the arguments of `nerloom.load`."""
     if not inputs and not texts:
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
-    stream = _Stream(inputs, output, reader, model)
+    stream = _Stream(inputs, output, reader)
     loaded = _load(model, registry=reader.registry, **loading)
     tagged = loaded.stream(chain(texts, noting_mentions(stream.documents, stream.in_place)))
     if output.path == "-" and not output.format and sys.stdout.isatty():
@@ -70,7 +67,7 @@ def link(
     renames: Renames,
     **loading: Any,
 ) -> None:
-    stream = _Stream(inputs, output, reader, model)
+    stream = _Stream(inputs, output, reader)
     loaded = _load(model, device="cpu", registry=reader.registry, **loading)
     stream.write(loaded.link(_noting_ids(relabel_all(stream.documents, renames), loaded.labels)))
 
@@ -78,15 +75,13 @@ def link(
 class _Stream:
     """No output replaces an input, except that one file may be rewritten if nothing is lost."""
 
-    def __init__(
-        self, inputs: Sequence[str], output: Output, reader: Reader, *also_read: PathName
-    ) -> None:
+    def __init__(self, inputs: Sequence[str], output: Output, reader: Reader) -> None:
         path = str(output.path)
         is_same = len(inputs) == 1 and path != "-" and is_output(Path(inputs[0]), path)
         self.in_place = is_same and not reader.skip_invalid
         self.writer = Writer(output, reader.registry)
         if path != "-" and Path(path).is_file():
-            read = [*also_read, *companions(map(Path, inputs), reader.registry)]
+            read = reader.companions(filter(Path.is_file, map(Path, inputs)))
             check_output(path, output.overwrite, read if self.in_place else [*inputs, *read])
         self.writer.check()
         self.documents = read_inputs(inputs, path, reader)
@@ -101,12 +96,6 @@ def _load(model: PathName, **loading: Any) -> "Model":
     from nerloom.backends.loading import load  # here, as converting needs no onnxruntime
 
     return load(model, **loading)
-
-
-def companions(files: Iterable[Path], registry: Registry) -> list[Path]:
-    """The files that are read along with these, such as brat's texts."""
-    formats = format_classes(registry).values()
-    return [c for file in files if file.is_file() for f in formats for c in f.companions(file)]
 
 
 def noting_mentions(documents: Iterable[Document], in_place: bool = False) -> Iterator[Document]:
