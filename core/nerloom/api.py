@@ -9,7 +9,7 @@ from nerloom.contracts.converter import Converter, ForeignModel
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
 from nerloom.contracts.parts import Linker, Logger, Parser, Refiner, Segmenter, Setup, shared_folder
-from nerloom.contracts.source import Source
+from nerloom.contracts.source import InputFiles, Source
 from nerloom.documents.abbreviations import abbreviations_in
 from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
@@ -20,6 +20,7 @@ from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
+from nerloom.documents.superscripts import superscript
 from nerloom.documents.tags import (
     Scheme,
     spans_to_tags,
@@ -56,6 +57,7 @@ __all__ = [
     "ForeignModel",
     "Format",
     "GappedSpan",
+    "InputFiles",
     "Inputs",
     "Linker",
     "Logger",
@@ -94,6 +96,7 @@ __all__ = [
     "spans_to_tags",
     "split_tag",
     "suggest",
+    "superscript",
     "tags_to_spans",
     "usual_tag",
     "without_overlaps",

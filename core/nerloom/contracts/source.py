@@ -6,13 +6,13 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from nerloom.contracts.signatures import binary_kind
 from nerloom.documents.entity import Entity
@@ -27,6 +27,8 @@ LONG_LINE = 1_000_000
 NEARBY = 100
 SHOWN = 10
 
+# A declaration that is legible as ASCII is not in UTF-16, whatever it says.
+_XML_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["'](?!utf|ucs)([\w.-]+)""", re.I)
 _ELLIPSIS = re.compile(r" ?(?:\.\.\.|\u2026) ?")
 
 
@@ -62,22 +64,36 @@ class Problems:
             log.warning(f"skipped {plural(self.skipped, 'invalid record')}.")
 
 
+@dataclass(frozen=True, eq=False)
+class InputFiles:
+    """The files of one command, in order. Its sources share this object, so it can key a cache."""
+
+    paths: Sequence[Path]
+
+
 class Source:
     """A file, or standard input, that is read once: by `lines`, `blocks` or `text`."""
 
     def __init__(
-        self, path: Path | None, encoding: str | None, problems: Problems, id: str | None = None
+        self,
+        path: Path | None,
+        encoding: str | None = None,
+        problems: Problems | None = None,
+        id: str | None = None,
+        inputs: InputFiles | None = None,
     ) -> None:
         self.path = path
         self.name = str(path) if path else "<stdin>"
         self.encoding = encoding
-        """What the user asked for; None means UTF-8."""
+        """What the user asked for, or else what an XML file declares; None means UTF-8."""
         name = unzipped(path or Path("stdin"))
         self.stem, self.suffix = name.stem, name.suffix.lower()
         self.id = id or self.stem
         """What to build document ids from, if the file has none. No other input shares it."""
         self.is_only_input = id is None
-        self._problems = problems
+        self.inputs = inputs or InputFiles([path] if path else [])
+        """For a format whose later files revise the earlier ones."""
+        self._problems = problems or Problems()
         self._closing = ExitStack()
         self._rest = self._decode()
 
@@ -173,17 +189,16 @@ class Source:
         return f"{self.name}:{line}: {message}" if line else f"{self.name}: {message}"
 
     def _open(self) -> io.TextIOWrapper:
-        settings = {
-            "encoding": self.encoding or "utf-8",
-            "errors": "surrogateescape",
-            "newline": "",
-        }
-        if self.path is None:
-            stream = io.TextIOWrapper(sys.stdin.buffer, **settings)  # type: ignore[arg-type]
-            self._closing.callback(stream.detach)
-            return stream
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
-        return self._closing.enter_context(opener(self.path, "rt", **settings))  # type: ignore
+        opener: Any = gzip.open if self.path and self.path.suffix.lower() == ".gz" else open
+        raw = (
+            self._closing.enter_context(opener(self.path, "rb")) if self.path else sys.stdin.buffer
+        )
+        if not self.encoding and hasattr(raw, "peek"):
+            declared = _XML_ENCODING.match(raw.peek(200))
+            self.encoding = declared and declared[1].decode()
+        stream = io.TextIOWrapper(raw, self.encoding or "utf-8", "surrogateescape", newline="")
+        self._closing.callback(stream.detach)
+        return stream
 
     def _decode(self) -> Iterator[str]:
         line, first = 1, True

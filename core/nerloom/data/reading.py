@@ -12,7 +12,7 @@ from typing import Any
 
 from nerloom.contracts.formats import Format, Match
 from nerloom.contracts.signatures import foreign_kind
-from nerloom.contracts.source import MAX_DOCUMENT, Problems, Source, unzipped
+from nerloom.contracts.source import MAX_DOCUMENT, InputFiles, Problems, Source, unzipped
 from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.storage import is_inside, is_output
@@ -92,8 +92,10 @@ class Reader:
         """None is standard input. Give `ids`, from `file_ids`, if a command has further inputs."""
         problems = problems or Problems(self.skip_invalid)
         ids = file_ids(paths) if ids is None else ids
+        inputs = InputFiles([path for path in paths if path])
         for path in paths:
-            with Source(path, self.encoding, problems, ids.get(path) if path else None) as source:
+            id = ids.get(path) if path else None
+            with Source(path, self.encoding, problems, id, inputs) as source:
                 yield from self._read_source(source)
         problems.summarise()
 

@@ -1,23 +1,64 @@
 """What a file said about a document beside its text: its sections, and its other columns."""
 
-from collections.abc import Collection
-from typing import Any
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from nerloom.documents.document import Document
+from nerloom.documents.entity import Offsets
 
-Section = tuple[int, int, str]
+# The first that fits a heading gives its type, so "Methods and results" are results.
+_HEADINGS = {
+    "title": r"^(article |document |primary )?title$|^ti$",
+    "abstract": r"^abstract( ?text| note)?$|^ab$",
+    "caption": r"^fig$|^((fig|figure|table) )?(title )?(caption|legend)s?$",
+    "table": r"^tables?( footnote)?$",
+    "results": r"\b(results?|findings)\b",
+    "methods": r"\b(method(s|ology)?|experimental (section|procedures?|design)|study design)\b"
+    r"|^(materials|experimental)$",
+    "discussion": r"\b(discuss(ions?)?|concl(usions?|uding)?|limitations)\b",
+    "introduction": r"\b(intro(duction)?|background|objectives?|aims?|purpose)\b",
+}
+# These say as much only as the labels of a structured abstract.
+_LABELS = {
+    "methods": r"\b(design|settings?|participants|patients|subjects|interventions?|measure\w*"
+    r"|exposures?|data|selection|procedures?|materials?)\b",
+    "results": r"\boutcomes?\b",
+    "introduction": r"\b(importance|context|rationale|motivation|hypothesis|goals?)\b",
+    "discussion": r"\b(interpretation|implications?|significance|lessons)\b",
+}
+SECTION_TYPES = (*_HEADINGS, "other")
+
+
+class _Range(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+class Section(_Range):
+    """A part of a text. It unpacks as its start, its end and its name, which may be empty."""
+
+    type = "other"
+    """One of `SECTION_TYPES`."""
+    in_abstract = False
+    """True for the parts of a structured abstract too, which have types such as `methods`."""
 
 
 def sections_of(document: Document) -> list[Section]:
-    """The start, end and name of each named part of the text, if its file had any."""
-    match document.extra:
-        case {"sections": list(sections)} if sections and all(map(_is_section, sections)):
-            return [(section["start"], section["end"], section["name"]) for section in sections]
-        case {"pubtator": {"title_end": int(end)}}:
-            return [(0, end, "title"), (end + 1, len(document.text), "abstract")]
-        case {"bioc": {"document": {"passages": list(passages)}}}:
-            return [section for passage in passages if (section := _of_passage(passage))]
-    return []
+    """The parts of the text, if its file had any."""
+    return [_section(**record) for record in _records(document)]
+
+
+def with_sections_moved(document: Document, move: Callable[[Offsets], Offsets]) -> Document:
+    """For a document whose text is about to change."""
+    moved = [
+        record | dict(zip(("start", "end"), move((record["start"], record["end"])), strict=True))
+        for record in _records(document)
+    ]
+    return replace(document, extra=document.extra | {"sections": moved}) if moved else document
 
 
 def columns_of(document: Document, taken: Collection[str] = ()) -> dict[str, Any]:
@@ -36,6 +77,19 @@ def columns_of(document: Document, taken: Collection[str] = ()) -> dict[str, Any
     return renamed
 
 
+def _records(document: Document) -> list[dict[str, Any]]:
+    """As under `sections`, where `kind` is the file's own word for a type."""
+    match document.extra:
+        case {"sections": list(sections)} if sections and all(map(_is_section, sections)):
+            return sections
+        case {"pubtator": {"title_end": int(end)}}:
+            abstract = {"start": end + 1, "end": len(document.text), "name": "abstract"}
+            return [{"start": 0, "end": end, "name": "title"}, abstract]
+        case {"bioc": {"document": {"passages": list(passages)}}}:
+            return [_of_passage(passage) for passage in passages if "range" in passage]
+    return []
+
+
 def _is_section(value: Any) -> bool:
     match value:
         case {"start": int(), "end": int(), "name": str()}:
@@ -43,10 +97,28 @@ def _is_section(value: Any) -> bool:
     return False
 
 
-def _of_passage(passage: Any) -> Section | None:
-    match passage:
-        case {"range": [start, end], "infons": {"section_type": name} | {"type": name}}:
-            # A passage that is given sentence by sentence has no text of its own.
-            ends = [sentence["range"][1] for sentence in passage.get("sentences", ())]
-            return start, max([end, *ends]), str(name)
-    return None
+def _of_passage(passage: dict[str, Any]) -> dict[str, Any]:
+    infons, (start, end) = passage.get("infons", {}), passage["range"]
+    # A passage that is given sentence by sentence has no text of its own.
+    end = max([end, *(sentence["range"][1] for sentence in passage.get("sentences", ()))])
+    kind, name = str(infons.get("type", "")), str(infons.get("section_type", ""))
+    kind = kind if "caption" in kind else ""  # PubMed Central's `title` may be any heading
+    return {"start": start, "end": end, "name": name or str(infons.get("type", "")), "kind": kind}
+
+
+def _section(start: int, end: int, name: str, **more: Any) -> Section:
+    section, is_labelled = Section(start, end, name), more.get("abstract") is True
+    section.type = _type_of(str(more.get("kind", "")), name, is_labelled)
+    section.in_abstract = is_labelled or section.type == "abstract"
+    return section
+
+
+@lru_cache(1024)
+def _type_of(kind: str, name: str, is_labelled: bool) -> str:
+    patterns = [*_HEADINGS.items(), *(_LABELS.items() if is_labelled else ())]
+    for heading in (kind, name):
+        words = " ".join(re.findall(r"[^\W\d_]+", heading.lower()))
+        for section_type, pattern in patterns:
+            if re.search(pattern, words):
+                return section_type
+    return "abstract" if is_labelled else "other"

@@ -9,6 +9,7 @@ from nerloom.documents.document import Document
 from nerloom.documents.entity import Offsets
 from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.parse import NEXT, Parse
+from nerloom.documents.plain import has_markup, plain_word
 
 _BREAK = re.compile(r"(?<=\w)(?:[\xad\u200b\u2060\ufeff]+|[-\u2010][ \t]*\r?\n)\s*(?=\w)")
 
@@ -88,7 +89,10 @@ def sentence_of(document: Document, number: int) -> Sentence:
     assert document.words is not None
     text, offsets = document.text, document.words[number]
     words = [text[start:end] for start, end in offsets]
-    if not "".join(words).isprintable():
+    joined = "".join(words)
+    if document.segmented and has_markup(joined):
+        words = [plain_word(word) or word for word in words]
+    if not joined.isprintable():
         words = list(map(_as_read, words))
     parse = document.parses[number] if document.parses else None
     return Sentence(words, parse=parse, document=document, number=number, offsets=offsets)

@@ -42,7 +42,7 @@ def test_pubmed_xml_gives_titles_and_abstracts_and_nothing_else(caplog):
     assert "translations of abstracts: 1 left out" in caplog.text
 
 
-def test_a_baseline_file_gives_articles_before_its_end_is_read(file):
+def test_a_file_that_is_cut_short_gives_its_whole_articles_before_the_error(file):
     article = re.search("<PubmedArticle>.*?</PubmedArticle>", PUBMED, re.S)[0].replace("\n", "")
     cut_short = gzip.compress(f"<PubmedArticleSet>{article * 300}<Pubmed".encode())
     ids = []
@@ -90,7 +90,7 @@ def test_a_medline_line_that_is_no_field_is_named(file):
 def test_jats_gives_prose_captions_and_cells_but_no_authors_or_references():
     (document,) = read(SAMPLES / "jats.nxml")
     assert about([document]) == [("101", 2019, "Examples in Medicine")]
-    results = ["Results", "Colchicine eased pain 12 in most.", "Urate by week.", "Nausea", "3"]
+    results = ["Results", "Colchicine eased pain^[12] in most.", "Urate by week.", "Nausea", "3"]
     assert passages(document) == [
         ("title", "Gout in ABCG2 carriers"),
         ("abstract", "Background"),

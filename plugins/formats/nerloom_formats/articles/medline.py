@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from nerloom.api import Document, Format, Match, Source
-from nerloom_formats.articles import ABSTRACT, TITLE, article
+from nerloom_formats.articles import ABSTRACT, TITLE, article, first_title
 from nerloom_formats.passages import SECTIONS
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: (.*))?", re.S)
@@ -64,7 +64,7 @@ def _document(fields: Fields, source: Source) -> Document:
     english = [text for text, code in zip(others, languages, strict=False) if code == "eng"]
     source.omit("translations of abstracts", len(others) - len(english))
     parts = [(ABSTRACT, text) for text in (*fields.get("AB", []), *english)]
-    title = (TITLE, first("TI", "TT", "BTI"))
+    title = (TITLE, first_title(first("TI"), first("TT"), first("BTI")))
     document = article(first("PMID"), [title, *parts], first("DP"), first("JT", "TA", "BTI"))
     sections = [new for old in document.extra[SECTIONS] for new in _labelled(old, document.text)]
     return replace(document, extra=document.extra | {SECTIONS: sections})
@@ -78,6 +78,6 @@ def _labelled(section: dict[str, Any], text: str) -> list[dict[str, Any]]:
         return [section]
     ends = [*(start + label.start() - 1 for label in labels[1:]), end]
     return [
-        {"start": start + label.start(), "end": stop, "name": label[1]}
+        {"start": start + label.start(), "end": stop, "name": label[1], "abstract": True}
         for label, stop in zip(labels, ends, strict=True)
     ]

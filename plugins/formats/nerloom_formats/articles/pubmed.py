@@ -1,15 +1,32 @@
-"""PubMed XML: what a search exports, and the files of the baseline."""
+"""PubMed XML: what a search exports, and the baseline with its update files."""
 
-from collections.abc import Iterator
+import pickle
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryFile
 from xml.etree.ElementTree import Element
 
-from nerloom.api import Document, Format, Match, Source
-from nerloom_formats.articles import ABSTRACT, TITLE, article
-from nerloom_formats.xml_records import one_line, root_name, xml_records
+from nerloom.api import Document, Format, InputFiles, Match, NerloomError, Source
+from nerloom_formats.articles import ABSTRACT, TITLE, Part, article, first_title
+from nerloom_formats.articles.inline import text_of
+from nerloom_formats.articles.revisions import Record, Revisions
+from nerloom_formats.xml_records import root_name, xml_records
 
 _SETS = ("PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet", "BookDocumentSet")
 _SINGLES = ("PubmedArticle", "PubmedBookArticle")
 _CITATIONS = ("MedlineCitation", "BookDocument")
+_DELETIONS = ("DeleteCitation", "DeleteDocument")
+# Four fifths of a file, which are quicker to cut out than to parse.
+_UNWANTED = (
+    "AuthorList", "ChemicalList", "CommentsCorrectionsList", "DateCompleted", "DateRevised",
+    "GrantList", "InvestigatorList", "KeywordList", "MedlineJournalInfo", "MeshHeadingList",
+    "PubmedData",
+)  # fmt: skip
+
+Numbered = Iterator[tuple[int, Document]]
 
 
 class PubMed(Format):
@@ -18,52 +35,125 @@ class PubMed(Format):
         return Match.CERTAIN if root_name(source) in (*_SETS, *_SINGLES) else Match.NO
 
     def read(self, source: Source) -> Iterator[Document]:
-        for number, record in enumerate(xml_records(source, "PubMed XML", _SETS, _SINGLES), 1):
-            if record.tag in ("DeleteCitation", "DeleteDocument"):
-                source.omit("notices that an article was deleted", len(record.findall("PMID")))
-                continue
-            citation = next((part for part in (record, *record) if part.tag in _CITATIONS), None)
-            if citation is None or not (pmid := _text(citation.find("PMID"))):
-                source.invalid(None, f"record {number}, a <{record.tag}>, has no PMID.")
-            else:
-                yield _document(pmid, citation, source)
+        if len(source.inputs.paths) < 2 or not source.path or not source.path.is_file():
+            return _on_its_own(source)
+        revisions = _revisions(source.inputs, source.encoding)
+        return _but(revisions.articles(source.path, live=False), _documents(source, []), source)
+
+
+def live_pmids(files: Iterable[str | PathLike[str]]) -> Iterator[tuple[Path, set[str]]]:
+    """Each file, with the PMIDs of its articles that no other of the files revises or deletes."""
+    paths = [Path(file) for file in files]
+    revisions = Revisions(paths, lambda path: _scan(path, None))
+    return ((path, set(revisions.articles(path, live=True).values())) for path in paths)
+
+
+def _on_its_own(source: Source) -> Iterator[Document]:
+    """The documents wait in a temporary file, as a later record may replace any of them."""
+    ids: list[Record] = []
+    count, fault = 0, None
+    with TemporaryFile() as waiting:
+        try:
+            for number, d in _documents(source, ids):
+                pickle.dump((number, d.id, d.text, d.extra), waiting)
+                count += 1
+        except NerloomError as error:
+            ids, fault = [], error
+        waiting.seek(0)
+        saved = (pickle.load(waiting) for _ in range(count))
+        documents = ((number, Document(id, text, extra=extra)) for number, id, text, extra in saved)
+        outdated = Revisions([Path()], lambda _: ids).articles(Path(), live=False)
+        yield from _but(outdated, documents, source)
+    if fault:
+        raise fault
+
+
+def _but(outdated: Collection[int], documents: Numbered, source: Source) -> Iterator[Document]:
+    source.omit("articles that another record replaces or deletes", len(outdated))
+    return (document for number, document in documents if number not in outdated)
+
+
+@lru_cache(1)
+def _revisions(inputs: InputFiles, encoding: str | None) -> Revisions:
+    def scan(path: Path) -> Iterator[Record]:
+        # Another format's file, or a fault, is met again when that file is read.
+        with suppress(NerloomError):
+            yield from _scan(path, encoding)
+
+    return Revisions([path for path in inputs.paths if path.is_file()], scan)
+
+
+def _scan(path: Path, encoding: str | None) -> Iterator[Record]:
+    with Source(path, encoding) as source:
+        for number, record in _records(source, ("Article", *_UNWANTED)):
+            yield from _ids(number, record)
+
+
+def _documents(source: Source, ids: list[Record]) -> Numbered:
+    """Each after the number of its record. This adds the PMID of every record to `ids`."""
+    for number, record in _records(source, _UNWANTED):
+        ids += (found := _ids(number, record))
+        if record.tag in _DELETIONS:
+            source.omit("notices that an article was deleted", len(found))
+        elif not found:
+            source.invalid(None, f"record {number}, a <{record.tag}>, has no PMID.")
+        else:
+            try:
+                yield number, _document(found[0].pmid, _citation(record), source)
+            except RecursionError:
+                source.invalid(None, f"the article {found[0].pmid!r} is nested too deeply.")
+
+
+def _ids(number: int, record: Element) -> list[Record]:
+    is_deletion = record.tag in _DELETIONS
+    pmids = record.findall("PMID") if is_deletion else _citation(record).findall("PMID")[:1]
+    return [
+        Record(number, id, pmid.get("Version", "1").strip(), is_deletion)
+        for pmid in pmids
+        if (id := (pmid.text or "").strip())
+    ]
+
+
+def _records(source: Source, unwanted: Collection[str]) -> Iterator[tuple[int, Element]]:
+    return enumerate(xml_records(source, "PubMed XML", _SETS, _SINGLES, unwanted), 1)
+
+
+def _citation(record: Element) -> Element:
+    return next((part for part in (record, *record) if part.tag in _CITATIONS), Element("none"))
 
 
 def _document(pmid: str, citation: Element, source: Source) -> Document:
-    work = _child(citation, "Article")
-    if citation.tag == "BookDocument":
-        work, book = citation, _child(citation, "Book")
-        journal, date = _text(book.find("BookTitle")), _text(book.find("PubDate"))
-        title = _text(work.find("ArticleTitle")) or journal
-    else:
-        issue = _child(work, "Journal")
-        journal = _text(issue.find("Title"))
-        date = _text(_child(issue, "JournalIssue").find("PubDate"))
-        title = _text(work.find("ArticleTitle")) or _text(work.find("VernacularTitle"))
+    def text(parent: Element, tag: str) -> str:
+        return text_of(parent.find(tag), source)
+
+    is_book = citation.tag == "BookDocument"
+    work = citation if is_book else _child(citation, "Article")
+    issue = _child(work, "Book" if is_book else "Journal")
+    journal = text(issue, "BookTitle" if is_book else "Title")
+    date = " ".join(
+        _child(issue if is_book else _child(issue, "JournalIssue"), "PubDate").itertext()
+    )
+    title = first_title(
+        text(work, "ArticleTitle"), text(work, "VernacularTitle"), journal * is_book
+    )
     abstracts = work.findall("Abstract")
     for other in citation.findall("OtherAbstract"):
         if other.get("Language", "eng") == "eng":
             abstracts.append(other)
         else:
             source.omit("translations of abstracts")
-    parts = [
-        (_section(part), _text(part))
-        for abstract in abstracts
-        for part in abstract.findall("AbstractText")
-    ]
-    return article(pmid, [(TITLE, title), *parts], date, journal)
+    parts = [_part(part, source) for each in abstracts for part in each.findall("AbstractText")]
+    return article(pmid, [Part(TITLE, title), *parts], date, journal)
 
 
-def _section(part: Element) -> str:
-    label = part.get("Label", "").strip()
-    return ABSTRACT if label in ("", "UNLABELLED") else label
+def _part(element: Element, source: Source) -> Part:
+    label, text = element.get("Label", "").strip(), text_of(element, source)
+    if label in ("", "UNLABELLED"):
+        return Part(ABSTRACT, text)
+    category = element.get("NlmCategory", "")
+    return Part(label, text, "" if category in (label, "UNASSIGNED") else category, abstract=True)
 
 
 def _child(parent: Element, tag: str) -> Element:
     child = parent.find(tag)
     return Element(tag) if child is None else child
-
-
-def _text(element: Element | None) -> str:
-    """With that of any markup inside it."""
-    return "" if element is None else one_line("".join(element.itertext()))
