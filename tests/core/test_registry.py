@@ -90,7 +90,7 @@ def test_the_schema_takes_sound_specs_and_installed_plugins_and_no_others(cli, i
     valid = jsonschema.Draft202012Validator(schema).is_valid
     for name, path in builtin_specs().items():
         assert valid(yaml.read(path, name)[0])
-        assert valid(json.loads(cli("check", name, "--json").out))
+        assert valid(json.loads(cli("check", name, "--json", "--set", "parser=conllu").out))
     assert valid({"mixers": ["mine"], "parser": None, "encoder": {"model": "other"}})
     for spec in [
         {"encoder": "bigrew"},

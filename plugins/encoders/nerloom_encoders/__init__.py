@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -15,6 +15,8 @@ NERLOOM_API = 1
 
 class TransformerOptions(Options):
     """Any Hugging Face encoder. Long sentences pass in overlapping windows."""
+
+    fixed_by_training: ClassVar[tuple[str, ...]] = ("model", "revision", "lowercase", "lora")
 
     model: str = "dmis-lab/biobert-v1.1"
     """A name on the Hugging Face Hub, or a folder."""
@@ -46,6 +48,9 @@ class TransformerOptions(Options):
             raise ValueError("`frozen` trains nothing: drop it, or `lora` and the checkpointing.")
         return self
 
+    def fine_tunes(self) -> bool:
+        return not (self.frozen or self.lora)
+
     def check_paths(self) -> None:
         if self.revision and Path(self.model).is_dir():
             raise NerloomError(f"{self.model} is a folder, and only the Hub has a `revision`.")
@@ -53,6 +58,8 @@ class TransformerOptions(Options):
 
 class BiGRUOptions(Options):
     """Word embeddings plus sinusoidal positions, then a bidirectional GRU."""
+
+    fixed_by_training: ClassVar[tuple[str, ...]] = ("min_count", "lowercase")
 
     embedding: PositiveInt = 256
     """The width of a word's embedding."""
@@ -73,6 +80,13 @@ class LexicalOptions(Options):
 
     It knows no context, so follow it with a mixer such as `bilstm`.
     """
+
+    fixed_by_training: ClassVar[tuple[str, ...]] = (
+        "min_count",
+        "vectors",
+        "vector_width",
+        "vector_words",
+    )
 
     embedding: PositiveInt = 64
     """The width of a word's embedding, which ignores case and tells no digits apart."""

@@ -24,7 +24,8 @@ class Tracker(Logger):
         kind = LOGGER_TYPE_TO_CLASS[self.options.service]
         self.tracker = kind(self.options.project, **self.options.settings)
         self.tracker.start()
-        self.tracker.store_init_configuration({"folder": str(run.folder), **dict(_flat(run.spec))})
+        settings = {_safe_name(path): value for path, value in _flat(run.spec)}
+        self.tracker.store_init_configuration({"folder": str(run.folder), **settings})
         self.last_step = run.steps_done
 
     @hookimpl
@@ -45,8 +46,7 @@ class Tracker(Logger):
             self._finish(ending.status)
 
     def _log(self, values: Mapping[str, float]) -> None:
-        # Labels and corpora may have characters that a service refuses in a name.
-        named = {re.sub(r"[^\w/ -]", "_", name): value for name, value in values.items()}
+        named = {_safe_name(name): value for name, value in values.items()}
         self.tracker.log(named, step=self.last_step)
 
     def _finish(self, status: str) -> None:
@@ -59,6 +59,12 @@ class Tracker(Logger):
             import mlflow
 
             mlflow.end_run("KILLED" if status == "interrupted" else "FAILED")
+
+
+def _safe_name(name: str) -> str:
+    """Names hold labels and corpora. MLflow takes only a normal path, of few kinds of character."""
+    parts = re.sub(r"[^\w/. -]", "_", name).split("/")
+    return "/".join(part for part in parts if part.strip("."))
 
 
 def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:

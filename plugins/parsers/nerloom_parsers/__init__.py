@@ -1,12 +1,13 @@
 """Segmenters, which split raw text, and parsers."""
 
 from collections.abc import Iterator
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from nerloom.api import Component, Options, hookimpl
+from nerloom.api import Component, NerloomError, Options, hookimpl
 
 NERLOOM_API = 1
 
@@ -30,12 +31,28 @@ class SpacySegmenterOptions(Options):
     model: str = "blank:en"
     """A pipeline's name or folder, or `blank:` and a language's code for its rules alone."""
 
+    def check_paths(self) -> None:
+        check_spacy_pipeline(self.model)
+
 
 class SpacyOptions(Options):
     """Parses with a spaCy pipeline."""
 
     model: str = "en_core_web_sm"
     """An installed pipeline's name, or a folder."""
+
+    def check_paths(self) -> None:
+        check_spacy_pipeline(self.model)
+
+
+def check_spacy_pipeline(model: str) -> None:
+    """Looks where `spacy.load` does, without importing spaCy."""
+    is_installed = bool(model) and any(distributions(name=model))
+    if not (model.startswith("blank:") or is_installed or Path(model, "config.cfg").is_file()):
+        raise NerloomError(
+            f"the spaCy pipeline {model!r} is neither installed nor a pipeline's folder. "
+            f"Get it with: python -m spacy download {model}"
+        )
 
 
 class StanzaOptions(Options):
@@ -60,6 +77,9 @@ class StanzaOptions(Options):
             raise ValueError("give both pos_model and depparse_model, or neither.")
         return self
 
+    def check_paths(self) -> None:
+        _check_exist(self.pos_model, self.depparse_model, None if self.download else self.folder)
+
 
 class ConlluOptions(Options):
     """Looks each sentence up, by its words, among ready-made parses."""
@@ -72,9 +92,18 @@ class ConlluOptions(Options):
     def _one_or_several(cls, files: object) -> object:
         return [files] if isinstance(files, str | Path) else files
 
+    def check_paths(self) -> None:
+        _check_exist(*self.files)
+
     def named_files(self) -> list[Path]:
         inside = (sorted(path.glob("*.conllu")) if path.is_dir() else [path] for path in self.files)
         return [file for files in inside for file in files]
+
+
+def _check_exist(*paths: Path | None) -> None:
+    for path in paths:
+        if path and not path.exists():
+            raise NerloomError(f"there is no file or folder {path}.")
 
 
 @hookimpl

@@ -11,9 +11,10 @@ from spacy import about
 from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import get_current_ops, prefer_gpu, set_current_ops
+from thinc.compat import has_cupy_gpu
 
 from nerloom.api import NerloomError, Offsets, Parse, Parser, Segmenter, Setup
-from nerloom_parsers import SpacyOptions, SpacySegmenterOptions
+from nerloom_parsers import SpacyOptions, SpacySegmenterOptions, check_spacy_pipeline
 
 # spaCy's memory grows with a text's length, so it gets this much at a time, cut at a line's end,
 # else at a sentence's, else at a space.
@@ -76,7 +77,8 @@ def _on(device: str) -> Iterator[None]:
     kind, _, number = device.partition(":")
     before = get_current_ops()
     try:
-        if kind == "cuda":
+        # Only an export's parser is told `auto`. spaCy would then take MPS, as training never does.
+        if kind == "cuda" or (kind == "auto" and has_cupy_gpu):
             prefer_gpu(int(number or 0))
         yield
     finally:
@@ -84,14 +86,10 @@ def _on(device: str) -> Iterator[None]:
 
 
 def load_pipeline(model: str) -> Language:
+    check_spacy_pipeline(model)
     try:
         return spacy.load(model, exclude=["ner", "lemmatizer"])
-    except OSError as error:
-        raise NerloomError(
-            f"the spaCy pipeline {model!r} is neither installed nor a pipeline's folder. "
-            f"Get it with: python -m spacy download {model}"
-        ) from error
-    except (ImportError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise NerloomError(
             f"the spaCy pipeline {model!r} cannot be loaded: {reason:.200} "

@@ -69,3 +69,19 @@ def test_a_tracker_that_is_not_installed_is_named_before_any_work(tmp_path):
     overrides = {"loggers": [{"name": "tracker", "service": "swanlab"}]}
     with pytest.raises(nerloom.NerloomError, match="pip install swanlab"):
         nerloom.train(TINY_SPEC, "sample", out=tmp_path, overrides=overrides)
+
+
+def test_mlflow_takes_any_name_of_a_corpus_or_a_label(mlflow_store, cli, file):
+    record = {"text": "No gout.", "entities": [{"start": 3, "end": 7, "label": "Sign (x)/"}]}
+    for corpus in "ab":
+        file(f"{corpus}/train.jsonl", json.dumps(record))
+        file(f"{corpus}/test.jsonl", json.dumps(record | {"text": "A  gout!"}))
+    file("terms.csv", "id,name\n1,gout\n")
+    spec = TINY_SPEC | {"loggers": [{"name": "tracker", "project": "names"}]}
+    spec["mixers"] = [{"name": "terms", "sources": {"Sign (x)/": "terms.csv"}}]
+    corpora = ["--data", "a/", "--data", "./b/../b//"]
+    assert cli("train", file("spec.yaml", json.dumps(spec)), *corpora, "--out", "m").status == 0
+    (run,) = mlflow_store.search_runs([mlflow_store.get_experiment_by_name("names").experiment_id])
+    tested = [name for name in run.data.metrics if name.startswith("test_")]
+    assert "test_a/f1" in tested and len(tested) == 2 * 4  # precision, recall, F1, the label's F1
+    assert "terms.csv" in run.data.params.values()

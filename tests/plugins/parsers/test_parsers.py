@@ -78,3 +78,12 @@ def test_parses_are_cached_by_model_and_words(tmp_path, monkeypatch):
         (sentence,) = with_parses([Sentence(text.split())], parser, cache=True)
         assert sentence.parse == invented_parse(text.split())
     assert asked == [["a", "b"], ["a", "c"], ["a", "b"]]
+
+
+@pytest.mark.parametrize(("has_gpu", "cards"), [(True, {0}), (False, set())])
+def test_spacy_takes_a_cuda_card_when_the_device_is_auto(has_gpu, cards, spacy_model, monkeypatch):
+    offered = set()
+    monkeypatch.setattr("nerloom_parsers.spacy.has_cupy_gpu", has_gpu, raising=False)
+    monkeypatch.setattr("nerloom_parsers.spacy.prefer_gpu", offered.add)
+    build("parser", "spacy", {"model": spacy_model}, device="auto")
+    assert offered == cards

@@ -65,8 +65,9 @@ def log_partition(emissions: Tensor, transitions: Tensor) -> Tensor:
     weights = (emissions - peaks).clamp(min=floor).exp().unbind(1)
     steps = (transitions - peak).clamp(min=floor).exp()
     forward, scales = steps[EDGE] * weights[0], []
-    for weight in weights[1:]:
-        scales.append(forward.detach().sum(-1, keepdim=True))
-        forward = (forward / scales[-1]) @ steps * weight
+    with torch.autocast(emissions.device.type, enabled=False):  # which would halve fp32 products
+        for weight in weights[1:]:
+            scales.append(forward.detach().sum(-1, keepdim=True))
+            forward = (forward / scales[-1]) @ steps * weight
     rescaled = torch.cat(scales, dim=1).log().sum(1) + peaks.sum((1, 2)) + len(weights) * peak
     return forward[:, EDGE].log() + rescaled
