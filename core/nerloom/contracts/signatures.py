@@ -19,7 +19,16 @@ _BINARY = {
 }
 _FOREIGN = {
     r"#FORMAT=WebAnno": "this is WebAnno TSV. Export CoNLL 2002 or BioC instead.",
-    r"\s*TY  - [A-Z]+\s": "this is RIS. Export CSV, or PubMed's format, instead.",
+    # The first record is numbered, or starts with its journal and year. Each ends in its PMID.
+    r"\s*(\d+\. |[^\r\n]{2,200}\. [12]\d{3}[ ;:.]).*[\r\n]PMID: \d+ *(\[.{1,40}\])?\s*([\r\n]|$)"
+    r"|\s*1: .{1,3000}\sPMID:\s+\d+[.;]": (
+        "this is PubMed's Abstract or Summary text, which mixes titles with authors and their "
+        "addresses. In PubMed, save with the format `PubMed`. To read it as prose: --from text."
+    ),
+    r"\s*(%[^\r\n]*+\s++)*+@\w+\{[^\s,]*,\s*\w+\s*=": "this is BibTeX. Export RIS instead.",
+    r"\s*%0 \w[^\r\n]*\s+%\w ": "this is EndNote's tagged text. Export RIS instead.",
+    r"\s*RT [A-Z][^\r\n]*\s+(SR|ID|A1|T1) ": "this is RefWorks' tagged text. Export RIS instead.",
+    r"\s*Scopus\s+EXPORT DATE": "this is Scopus's plain text. Export RIS or CSV instead.",
     r"\{\\rtf\d": "this is RTF. Save it as plain text.",
     r"(?i)\s*<(!doctype html|html)[ >]": "this is a web page. Save it as plain text.",
 }

@@ -19,8 +19,8 @@ class TaggedOptions(Options):
 
 class TextColumnOptions(Options):
     text_column: str | list[str] | None = None
-    """Its name, or several to join. Unset: `text`, or `title` and `abstract`, or `sentence`,
-    `note` or `body`."""
+    """Its name, or several to join; in JSON, also a dotted path. Unset: `text`, or `title` and
+    `abstract`, or `sentence`, `note` or `body`."""
     id_column: str | None = None
     """Its name. Unset, it is `id` or `pmid`, or else records are numbered."""
 
@@ -60,6 +60,14 @@ class PubMedOptions(Options):
 
 class MedlineOptions(Options):
     """MEDLINE text, which PubMed saves as its own format or as .nbib, to read."""
+
+
+class RisOptions(Options):
+    """RIS, from Embase, Scopus, Zotero, EndNote and others: titles and abstracts, to read."""
+
+
+class WebOfScienceOptions(Options):
+    """Web of Science's plain text and tab-delimited exports: titles and abstracts, to read."""
 
 
 class JatsOptions(Options):
@@ -112,7 +120,7 @@ class WorkbookOptions(TextColumnOptions):
     """An Excel or OpenDocument workbook, to read. It needs the extra `tables`."""
 
     sheet: str | int | None = None
-    """Its name. Unset, it is the first that has a column of text."""
+    """Its name. Unset, it is the first visible one that has a column of text."""
 
 
 class TextOptions(Options):
@@ -144,8 +152,10 @@ def nerloom_components() -> Iterator[Component]:
         ("parquet", "tables.parquet:Parquet", ParquetOptions),
         ("pubmed", "articles.pubmed:PubMed", PubMedOptions),
         ("pubtator", "pubtator:PubTator", PubTatorOptions),
+        ("ris", "citations:Ris", RisOptions),
         ("text", "text:Text", TextOptions),
         ("tsv", "tables.delimited:Tsv", TableOptions),
+        ("wos", "citations:WebOfScience", WebOfScienceOptions),
         ("xlsx", "tables.workbook:Workbook", WorkbookOptions),
     ]:
         yield Component("format", name, f"nerloom_formats.{factory}", options)

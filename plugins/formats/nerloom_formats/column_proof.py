@@ -7,7 +7,7 @@ from itertools import pairwise
 from nerloom.api import Match, Source, usual_tag
 from nerloom_formats import columns
 from nerloom_formats.columns import MARKER, Sample
-from nerloom_formats.passages import ID_NAMES, column
+from nerloom_formats.text_columns import ID_NAMES, column
 
 # Prose does not end this many lines, and most of its lines, in a lone O.
 MANY = 5

@@ -7,7 +7,7 @@ from nerloom_formats import JsonlOptions
 from nerloom_formats.json_records import json_line, json_records
 from nerloom_formats.records import to_documents
 from nerloom_formats.spans import Utf16
-from nerloom_formats.tables.rows import count_beyond_columns, count_beyond_spans, sections_cell
+from nerloom_formats.tables.writing import count_beyond_columns, count_beyond_spans, sections_cell
 
 _OWN = ("id", "text", "label", "comments")
 

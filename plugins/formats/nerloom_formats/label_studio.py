@@ -12,7 +12,7 @@ from nerloom_formats.json_records import first_record, is_json, json_line, json_
 from nerloom_formats.records import Record, explain, to_documents
 from nerloom_formats.spans import holds_regions
 from nerloom_formats.tables.delimited import heading_names, table_records
-from nerloom_formats.tables.rows import count_beyond_columns, count_beyond_spans, sections_cell
+from nerloom_formats.tables.writing import count_beyond_columns, count_beyond_spans, sections_cell
 
 # Two of the three exports replace `id` by the number of the task.
 DOCUMENT_ID = "document_id"

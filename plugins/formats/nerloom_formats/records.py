@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from math import isnan
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from nerloom.api import Document, Entity, Offsets, Source, join_words
-from nerloom_formats import JsonlOptions, passages
+from nerloom_formats import JsonlOptions
 from nerloom_formats import spans as shapes
+from nerloom_formats.record_texts import Record, RecordTexts, take_id, unwrapped
 from nerloom_formats.spans import Mention, Utf16
 from nerloom_formats.tagged import entities_of, read_tag
 
-Record = dict[str, Any]
+__all__ = ["Record", "explain", "to_documents"]
 
 _TOKEN_KEYS = ("tokens", "words", "tokenized_text")
 _TAG_KEYS = ("ner_tags", "bio_tags", "iob_tags", "ner_labels", "tags", "labels", "ner")
@@ -34,8 +34,8 @@ def to_documents(
     records: Iterable[tuple[int, Any]], options: JsonlOptions, source: Source
 ) -> Iterator[Document]:
     """The documents of records, each after its line. Keys that are not understood go to `extra`."""
-    number = 0
-    for line, record in records:
+    number, texts = 0, RecordTexts(source)
+    for line, record, own_options in unwrapped(records, options, source):
         number = max(line, number + 1)  # an array may be all on one line
         match record:
             case [str(text), dict(annotations)]:  # as spaCy's examples have it
@@ -44,9 +44,11 @@ def to_documents(
                 source.omit("records whose answer is reject or ignore")
                 continue
         try:
-            yield _document(record, f"{source.id}-{number}", options, source, line)
+            if document := _document(record, f"{source.id}-{number}", own_options, texts, line):
+                yield document
         except (ValueError, RecursionError) as error:
             source.invalid(line, explain(error))
+    texts.check_all_found()
 
 
 def explain(error: Exception) -> str:
@@ -58,21 +60,24 @@ def explain(error: Exception) -> str:
 
 
 def _document(
-    record: Any, default_id: str, options: JsonlOptions, source: Source, line: int
-) -> Document:
+    record: Any, default_id: str, options: JsonlOptions, texts: RecordTexts, line: int
+) -> Document | None:
+    source = texts.source
     if not isinstance(record, dict):
         raise ValueError("each record must be one JSON object")
-    name = _take_id(record, options)
-    if isinstance(name, float):  # as pandas makes a column of numbers that has a gap
-        name = int(name) if name.is_integer() else None if isnan(name) else name
-    name = record.get("sent_id", default_id) if name is None else name
     is_gliner = "tokenized_text" in record
     counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"
     sentences = record.pop("sentences") if _is_nested(record.get("sentences", 0)) else None
     tokens = _take(record, _TOKEN_KEYS, (str,)) if sentences is None else None
     tags = _take(record, _TAG_KEYS, (str, int)) if tokens is not None else None
     spans = _take_spans(record, source)
-    text = _take_text(record, options, source, tokens is not None, spans)
+    keys = list(record)  # with the id, as a PMID shows that a title is the text
+    name = take_id(record, options)
+    name = record.get("sent_id", default_id) if name is None else name
+    if tokens is not None and not options.text_column:
+        text = given if isinstance(given := record.pop("text", None), str) else None
+    elif (text := texts.take(record, keys, options.text_column, spans)) is None:
+        return None
     objects = [_named(span, options.tags) for span in shapes.as_objects(spans or [], is_gliner)]
     parts = Parts.model_validate({"entities": objects, "sentences": sentences})
 
@@ -103,45 +108,6 @@ def _document(
     return Document(str(name), text, entities, words=sentences, extra=record)
 
 
-def _take_id(record: Record, options: JsonlOptions) -> Any:
-    if options.id_column:
-        if not (key := passages.column(record, options.id_column)):
-            raise ValueError(f"no key is {options.id_column!r}. Check --option id_column")
-        if key != "id" and "id" in record:
-            record["id (given)"] = record.pop("id")
-        return record.pop(key)
-    has_title = "text" not in record and passages.text_columns(list(record), options.text_column)
-    return record.pop((has_title and passages.column(record, *passages.ID_NAMES)) or "id", None)
-
-
-def _take_text(
-    record: Record, options: JsonlOptions, source: Source, has_tokens: bool, spans: Any
-) -> str | None:
-    if has_tokens and not options.text_column:
-        text = record.pop("text", None)
-        return text if isinstance(text, str) else None
-    keys = passages.text_columns(list(record), options.text_column)
-    if not keys and spans is not None and isinstance(record.get("data"), str):
-        keys = ["data"]  # doccano's name for it, up to version 1.5
-    if not keys:
-        raise ValueError(f"a record {passages.no_text_column(list(record), options.text_column)}")
-    if spans and len(keys) > 1 and not options.text_column:
-        raise ValueError(
-            f"spans could count from {' or from '.join(keys)}. Name the text that they count "
-            "with --option text_column=NAME, or join several with text_column=[A, B]"
-        )
-    cells = [(key, record.pop(key)) for key in keys]
-    for key, cell in cells:
-        if not isinstance(cell, str) and (cell is not None or key == "text"):
-            raise ValueError(f"a record needs `{key}` as a string")
-    if "text" in record:
-        record["text (given)"] = record.pop("text")
-    if spans is None and not options.text_column:
-        passages.note_untagged(record, source)
-    record.update(passages.text_of([(key, cell or "") for key, cell in cells]))
-    return str(record.pop("text"))
-
-
 def _take_spans(record: Record, source: Source) -> list[Any] | None:
     found = [key for key, value in record.items() if shapes.holds_regions(value)]
     found += [key for key in shapes.LOOSE_SPAN_KEYS if shapes.holds_spans(record.get(key))]
@@ -161,8 +127,8 @@ def _named(span: Any, names: Sequence[str] | None) -> Any:
         case {"label": int(number)} if names and 0 <= number < len(names):
             return span | {"label": names[number]}
         case {"label": int(number)}:
-            cure = "list the names from number 0 with --option 'tags=[O, Drug, Disease]'"
-            raise ValueError(f"the label {number} has no name: {cure}")
+            fix = "list the names from number 0 with --option 'tags=[O, Drug, Disease]'"
+            raise ValueError(f"the label {number} has no name: {fix}")
     return span
 
 

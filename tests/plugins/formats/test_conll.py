@@ -146,3 +146,10 @@ def test_new_conllu_gives_each_sentence_an_id(cli, file):
 
     out = cli("convert", file("my note.txt", "Has gout. Took aspirin."), "--to", "conllu").out
     assert [s.metadata["sent_id"] for s in conllu.parse(out)] == ["my_note-1", "my_note-2"]
+
+
+@pytest.mark.parametrize("n_outside", [1, 4, 40])
+def test_universal_ners_column_of_annotators_is_no_column_of_tags(file, n_outside):
+    rows = ["Leeds\tB-LOC\t-\tmaria", *["rain\tO\t-\t-"] * n_outside]
+    lines = ["# sent_id = s1", *(f"{number}\t{row}" for number, row in enumerate(rows, 1))]
+    assert named(*read(file("a.iob2", "\n".join(lines)))) == [("Leeds", "LOC")]

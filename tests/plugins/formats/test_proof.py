@@ -33,6 +33,8 @@ PROSE = [
     "The estimate had Pr>|t| of 0.03.",
     "PMID- 123 is the article that we cite.",
     "<p> values were low.",
+    "1. Start aspirin.\n2. See PMID: 101 for the dose.\n",
+    "PT J was seen today.\nER visit last week.\n",
 ]
 # Many are a tag, a column's name or a separator of some format.
 TRAPS = """B I O E S L U M B-cell L-dopa I-131 S-phase E-cadherin hepatitis vitamin group type of
@@ -108,6 +110,20 @@ def archive(kind, member):
     return stream.getvalue()
 
 
+ABSTRACT = """J Toes. 2020 May;1(2):3-4.
+
+Gout in winter.
+
+Ng A(1).
+
+Author information:
+(1)Cancer Centre, Leeds.
+
+Aspirin did not help.
+
+DOI: 10.1000/1
+PMID: 101 [Indexed for MEDLINE]
+"""
 FOREIGN = {
     "a.zip": (archive("zip", "a.txt"), "a zip archive. Unpack it"),
     "a.docx": (archive("zip", "word/document.xml"), "a Word document"),
@@ -119,7 +135,14 @@ FOREIGN = {
     "marked.txt": ("Gout.".encode("utf-16"), "UTF-16. Give --encoding utf-16."),
     "bare.txt": ("Gout.".encode("utf-16-le"), "UTF-16. Give --encoding utf-16-le."),
     "a.tsv": ("#FORMAT=WebAnno TSV 3.3\n\n#Text=Gout\n1-1\t0-4\tGout\tD\n", "WebAnno TSV. Export"),
-    "a.ris": ("TY  - JOUR\nTI  - Gout\nER  - \n", "this is RIS"),
+    "a.bib": ("% Saved today\n@article{ng20,\n  title = {Gout}\n}\n", "BibTeX. Export RIS"),
+    "enw.txt": ("%0 Journal Article\n%T Gout\n", "EndNote's tagged text. Export RIS"),
+    "refworks.txt": ("RT Journal Article\nA1 Ng, A\nT1 Gout\n", "RefWorks' tagged text"),
+    "scopus.txt": ("Scopus\nEXPORT DATE: 1 May 2024\n\nNg A.\nGout\n", "Scopus's plain text"),
+    "abstract.txt": (f"1. {ABSTRACT}\n\n2. {ABSTRACT}", "save with the format `PubMed`"),
+    "abstract-crlf.txt": (f"\n1. {ABSTRACT}".replace("\n", "\r\n"), "PubMed's Abstract"),
+    "one-abstract.txt": (ABSTRACT, "PubMed's Abstract"),
+    "summary.txt": ("1: Ng A. Gout. J Toes. 2020;1:2. PMID:\n101; PMCID: PMC1.\n", "or Summary"),
     "a.html": ("<!DOCTYPE html>\n<html><p>Gout.</p></html>", "a web page"),
     "a.xml": ("<TEI><p>Gout.</p></TEI>", "it starts with <TEI>"),
 }

@@ -11,6 +11,7 @@ import pytest
 import nerloom
 from helpers import SAMPLES, named, read
 from nerloom import Concept, Document, Entity, NerloomError
+from nerloom.api import MENTION_COLUMNS
 
 ARTICLES = [
     {"PMID": 11, "Title": "On gout", "Abstract": "Aspirin helps. It is cheap.", "Year": 2019},
@@ -150,8 +151,9 @@ def test_the_table_of_mentions_is_the_same_as_csv_parquet_and_dataframe(tmp_path
         pandas.read_parquet(tmp_path / "m.parquet"),
         nerloom.to_dataframe(documents),
     ):
-        pandas.testing.assert_frame_equal(table, expected)
-    assert list(nerloom.to_dataframe(second)) == list(expected)[:-2]
+        assert list(table) == [*MENTION_COLUMNS, "Year", "label (given)"]
+        pandas.testing.assert_frame_equal(table[list(expected)], expected)
+    assert list(nerloom.to_dataframe(second)) == list(MENTION_COLUMNS)
     with pytest.raises(NerloomError, match="a table of mentions lacks the whole texts"):
         read(tmp_path / "m.csv")
 

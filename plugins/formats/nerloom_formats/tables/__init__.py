@@ -8,7 +8,7 @@ from nerloom.api import NerloomError, Source
 
 
 def library(name: str) -> Any:
-    """Imported only when it is used, as every format is loaded to tell a file's."""
+    """Imported only when it is used, as every format is loaded to detect a file's."""
     try:
         return import_module(name)
     except ImportError as error:

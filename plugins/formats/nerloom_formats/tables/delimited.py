@@ -8,14 +8,14 @@ from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from nerloom.api import Document, Format, Match, NerloomError, Source, Target
-from nerloom_formats import JsonlOptions, TableOptions, passages
+from nerloom_formats import TableOptions
 from nerloom_formats.records import Record, to_documents
-from nerloom_formats.tables import headings
-from nerloom_formats.tables.rows import ENTITIES, as_text, to_records, to_table
+from nerloom_formats.tables import formulas, headings
+from nerloom_formats.tables.rows import AS_RECORDS, ENTITIES, to_records
+from nerloom_formats.tables.writing import as_text, to_table
 from nerloom_formats.tagged import PREFIXED
+from nerloom_formats.text_columns import Wanted, column, no_text_column
 
-# Quotes before a formula are escaped too, so that reading can tell ours from the user's.
-_FORMULA = re.compile(r"(?!-?[0-9.]+\Z)'*(?:\s*[=+\-@]|[\t\r])")
 _NO_QUOTES = "If quotes are plain text here, give --option quotes=false."
 
 csv.field_size_limit(2**31 - 1)  # the core limits a document's length, with a better message
@@ -42,20 +42,21 @@ class Csv(Format):
         if source.suffix in cls.suffixes:
             return Match.LIKELY if heading else Match.POSSIBLE
         if heading and heading.line == 1 and heading.delimiter in cls.delimiters:
-            return _told_from_prose(source, heading)
+            return _match_against_prose(source, heading)
         return Match.NO
 
     def keeps(self, key: str) -> bool:
         return True  # `to_table` counts what it loses, since that depends on the values
 
     def read(self, source: Source) -> Iterator[Document]:
-        return to_documents(table_records(source, self.options), JsonlOptions(), source)
+        return to_documents(table_records(source, self.options), AS_RECORDS, source)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        columns, rows = to_table(documents, self.options.rows, target)
-        table = csv.writer(target.stream, delimiter=self.delimiters[0])
-        table.writerow(map(_inert, columns))
-        table.writerows(map(_inert, row) for row in rows)
+        writer = csv.writer(target.stream, delimiter=self.delimiters[0])
+        with to_table(documents, self.options.rows, target, escapes_formulas=True) as table:
+            writer.writerow(map(_cell, table.columns))
+            for batch in table.batches:
+                writer.writerows([_cell(row.get(name)) for name in table.columns] for row in batch)
 
 
 class Tsv(Csv):
@@ -70,12 +71,9 @@ def table_records(source: Source, options: TableOptions) -> Iterator[tuple[int, 
     if not (heading := _find_heading(source, options.text_column)):
         guesses = map(headings.likeliest_heading, _first_rows(source).values())
         names = max(guesses, key=lambda cells: sum(map(headings.is_name, cells)))
-        message = passages.no_text_column(names, options.text_column)
+        message = no_text_column(names, options.text_column)
         raise NerloomError(f"{source.name}:1: the table {message}.")
     names, rows = [cell.strip() for cell in heading.cells], _rows(source, heading, options)
-    if passages.column(names, ENTITIES):  # nerloom wrote this table, and escaped its formulas
-        names = list(map(_unescaped, names))
-        rows = ((line, list(map(_unescaped, cells))) for line, cells in rows)
     yield from to_records(names, heading.line, rows, options, source)
 
 
@@ -97,7 +95,7 @@ def _first_rows(source: Source) -> dict[str, list[list[str]]]:
     }
 
 
-def _find_heading(source: Source, wanted: passages.Wanted) -> Heading | None:
+def _find_heading(source: Source, wanted: Wanted) -> Heading | None:
     found = (
         Heading(index + 1, delimiter, rows[index])
         for delimiter, rows in _first_rows(source).items()
@@ -107,12 +105,12 @@ def _find_heading(source: Source, wanted: passages.Wanted) -> Heading | None:
     return min(found, key=lambda heading: heading.line, default=None)
 
 
-def _told_from_prose(source: Source, heading: Heading) -> Match:
+def _match_against_prose(source: Source, heading: Heading) -> Match:
     """A file with no ending of a table must have bare names over rows of the same width."""
     names = headings.filled(heading.cells)
     if len(names) < 2 or not all(map(headings.is_name, names)):
         return Match.NO
-    has_id = passages.column(names, "id", "pmid", ENTITIES)
+    has_id = column(names, "id", "pmid", ENTITIES)
     table = csv.reader(io.StringIO(source.head, newline=""), delimiter=heading.delimiter)
     widths = [len(row) for row in islice(table, 1, 50) if row]
     even = widths.count(len(heading.cells))
@@ -143,7 +141,7 @@ def _rows(
     table = csv.reader(remembered(), delimiter=delimiter, quoting=quoting, strict=True)
     # Many programs write TSV without any quoting. Ours has it, and so has one that is said to.
     unsure = delimiter == "\t" and "quotes" not in options.model_fields_set
-    unsure &= not passages.column(heading.cells, ENTITIES)
+    unsure &= not column(heading.cells, ENTITIES)
     while True:
         number = heading.line + table.line_num + 1
         taken.clear()
@@ -170,10 +168,6 @@ def _are_whole_rows(lines: list[str], width: int) -> bool:
     return all(line.count("\t") == width - 1 for line in (lines[0], lines[-1]))
 
 
-def _inert(value: Any) -> Any:
+def _cell(value: Any) -> Any:
     cell = as_text(value) if isinstance(value, list | dict) else value
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+    return formulas.escaped(cell) if isinstance(cell, str) else cell

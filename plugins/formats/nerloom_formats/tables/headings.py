@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nerloom_formats.passages import Wanted, text_columns
+from nerloom_formats.text_columns import Wanted, text_columns
 
 ROWS_ABOVE = 20
 

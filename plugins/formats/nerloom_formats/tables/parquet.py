@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from nerloom.api import Document, Format, NerloomError, Source, Target
-from nerloom_formats import JsonlOptions, passages
+from nerloom_formats import JsonlOptions
 from nerloom_formats.records import Record, explain, to_documents
 from nerloom_formats.tables import library, plain_file
-from nerloom_formats.tables.rows import as_text, check_heading, id_column_of, take_json, to_table
+from nerloom_formats.tables.rows import ENTITIES, NO_TEXT, check_heading, id_column_of, take_json
+from nerloom_formats.tables.writing import BATCH, as_text, to_table
+from nerloom_formats.text_columns import column, no_text_column, text_columns, wanted_names
 
-BATCH = 5000
+_TYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
 
 
 class Parquet(Format):
@@ -26,40 +27,51 @@ class Parquet(Format):
         try:
             with parquet.ParquetFile(plain_file(source)) as file:
                 names = file.schema_arrow.names
-                check_heading(names, self.options, source.name)
-                options = JsonlOptions(
-                    text_column=self.options.text_column,
-                    id_column=id_column_of(names, self.options),
-                    tags=self.options.tags,
-                )
+                options = self._record_options(names, source)
                 rows = (row for batch in file.iter_batches(BATCH) for row in batch.to_pylist())
-                texts = passages.text_columns(names, options.text_column)
+                texts = text_columns(names, options.text_column)
                 yield from to_documents(_records(rows, texts, source), options, source)
         except (arrow.ArrowException, OSError) as error:
             raise NerloomError(f"{source.name}: cannot be read as Parquet: {error}") from None
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         arrow, parquet = library("pyarrow"), library("pyarrow.parquet")
-        columns, rows = to_table(documents, self.options.rows, target)
-        types = {str: "string", int: "int64", float: "float64", bool: "bool"}
-        schema = arrow.schema([(name, types[kind]) for name, kind in columns.items()])
-        with parquet.ParquetWriter(target.stream.buffer, schema) as file:
-            while batch := list(islice(rows, BATCH)):
-                cells = [
-                    [_fitted(value, kind, target) for value in values]
-                    for values, kind in zip(zip(*batch, strict=True), columns.values(), strict=True)
-                ]
-                file.write_table(arrow.table(cells, schema=schema))
+        with to_table(documents, self.options.rows, target) as (columns, batches):
+            schema = arrow.schema([(name, _TYPES[kind]) for name, kind in columns.items()])
+            with parquet.ParquetWriter(target.stream.buffer, schema) as file:
+                for batch in batches:
+                    cells = [
+                        [_converted(row.get(name), kind) for row in batch]
+                        for name, kind in columns.items()
+                    ]
+                    file.write_table(arrow.table(cells, schema=schema))
+
+    def _record_options(self, names: list[str], source: Source) -> JsonlOptions:
+        """Check the options against the columns. A dotted path starts at a column of structs."""
+        given = self.options
+        if not all(
+            column(names, path, path.partition(".")[0])
+            for path in wanted_names(names, given.text_column)
+        ):
+            message = no_text_column(names, given.text_column)
+            raise NerloomError(f"{source.name}: the table {message}.")
+        is_path = "." in (given.id_column or "")
+        check_heading(names, JsonlOptions() if is_path else given, source.name)
+        id_column = given.id_column or id_column_of(names, given)
+        return JsonlOptions(text_column=given.text_column, id_column=id_column, tags=given.tags)
 
 
 def _records(
     rows: Iterable[Record], texts: list[str], source: Source
 ) -> Iterator[tuple[int, Record]]:
     for number, row in enumerate(rows, 1):
-        # Dates become text, and NaN null, so that any format can write them.
-        record = json.loads(json.dumps(row, default=str), parse_constant=lambda _: None)
-        cells = {name: record.pop(name) or "" for name in texts}
         try:
+            record = {name: _plain(name, row[name], name in texts, source) for name in row}
+            is_empty = texts and not any(str(record[name] or "").strip() for name in texts)
+            if is_empty and ENTITIES not in record and "tokens" not in record:
+                source.omit(NO_TEXT)
+                continue
+            cells = {name: record.pop(name) or "" for name in texts}
             taken = take_json(record)
         except (ValueError, RecursionError) as error:
             source.invalid(number, explain(error))
@@ -67,14 +79,28 @@ def _records(
             yield number, cells | record | taken
 
 
-def _fitted(value: Any, kind: type, target: Target) -> Any:
+def _plain(name: str, value: Any, is_text: bool, source: Source) -> Any:
+    """Bytes and dates become text, and NaN null, so that any format can write them."""
+    if value is None or isinstance(value, str | int):
+        return value
+    encoding = source.encoding or "UTF-8"
+
+    def as_string(other: Any) -> str:
+        return other.decode(encoding) if isinstance(other, bytes) else str(other)
+
+    try:
+        return json.loads(json.dumps(value, default=as_string), parse_constant=lambda _: None)
+    except (UnicodeError, LookupError):
+        if is_text:
+            fix = "Name its encoding with --encoding"
+            raise ValueError(f"the cell under {name!r} is not {encoding} text. {fix}") from None
+        source.omit(f"cells under {name!r} that are binary data")
+        return None
+
+
+def _converted(value: Any, kind: type) -> Any:
     if value is None:
         return None
     if kind is str:  # half of a surrogate pair, which JSON can hold, is no UTF-8
         return as_text(value).encode(errors="replace").decode()
-    if kind is float and type(value) in (int, float):
-        return float(value)
-    if isinstance(value, int) and type(value) is kind and abs(value) < 2**63:
-        return value
-    target.losses["cells of another type than their column's first"] += 1
-    return None
+    return kind(value)

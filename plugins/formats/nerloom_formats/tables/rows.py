@@ -1,51 +1,78 @@
-"""Between documents and the rows of any table."""
+"""From the rows of any table to records."""
 
 import ast
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from nerloom.api import (
-    MENTION_COLUMNS,
-    Document,
     NerloomError,
     Source,
-    Target,
-    columns_of,
-    mention_rows,
-    sections_of,
 )
-from nerloom_formats import TextColumnOptions, passages
+from nerloom_formats import JsonlOptions, TextColumnOptions
 from nerloom_formats.passages import SECTIONS
 from nerloom_formats.records import Record, explain
-from nerloom_formats.spans import SPAN_KEYS, entity_record, holds_spans
+from nerloom_formats.spans import SPAN_KEYS, holds_spans
+from nerloom_formats.tables import formulas
+from nerloom_formats.text_columns import ID_NAMES, column, count_untagged, text_columns, text_of
 
 ENTITIES = "entities"
-DOCUMENT_COLUMNS: dict[str, type] = {"id": str, "text": str, ENTITIES: str}
-# A table's columns are those that its first rows have.
-FIRST_ROWS = 500
+NO_TEXT = "rows with no text"
+AS_RECORDS = JsonlOptions(text_column="text")
+"""How to read what `to_records` gives."""
 
+Rows = Iterable[tuple[int, Sequence[str]]]
+"""Each after its line."""
+Cells = tuple[int, int, dict[str, str]]
+"""A row's number, its line, and its cells by name."""
+
+_MENTION_HEADING = {"id", "start", "end", "label", "mention", "sentence_number", "sentence"}
+_WHOLE = re.compile(r"[0-9]+\.0")
 _OUR_SECTIONS = re.compile(r'\[\{"(start|end|name)": ')
 _LIST_OF_RECORDS = re.compile(r"\s*\[\s*[\[({]")
 
 
 def to_records(
-    heading: Sequence[str],
-    line: int,
-    rows: Iterable[tuple[int, Sequence[str]]],
-    options: TextColumnOptions,
-    source: Source,
+    heading: Sequence[str], line: int, rows: Rows, options: TextColumnOptions, source: Source
 ) -> Iterator[tuple[int, Record]]:
     """The record of each row after its line. Other columns go under the key `table`."""
     heading = [ENTITIES if name.lower() == ENTITIES else name for name in heading]
+    if ENTITIES in heading:
+        heading = list(map(formulas.unescaped, heading))
     check_heading(heading, options, f"{source.name}:{line}")
-    texts = passages.text_columns(heading, options.text_column)
-    if ENTITIES in heading and not options.text_column:
-        texts = texts[-1:]  # the offsets count one column
     id_column = id_column_of(heading, options)
+    all_texts = text_columns(heading, options.text_column)
+    spanned = text_columns(heading, options.text_column, annotated=True)
+    # Unless the user joins several, the offsets under `entities` count one column.
+    counted = spanned if options.text_column else spanned[-1:]
+    for number, line, table in _with_whole_ids(_cells(heading, rows, source), id_column):
+        if ENTITIES in table:
+            table = {name: formulas.unescaped(cell) for name, cell in table.items()}
+        if not (is_annotated := bool(table.get(ENTITIES, "").strip())):
+            table.pop(ENTITIES, None)
+        row_id = number if source.is_only_input else f"{source.id}-{number}"
+        record: Record = {"id": (table[id_column] or None) if id_column else row_id}
+        try:
+            taken = take_json(table)
+            texts = counted if is_annotated else spanned if taken else all_texts
+            record |= text_of([(name, table[name]) for name in texts])
+            record |= {name: formulas.unshifted(value) for name, value in taken.items()}
+        except (ValueError, RecursionError) as error:
+            source.invalid(line, explain(error))
+            continue
+        table = {name: cell for name, cell in table.items() if name not in (id_column, *texts)}
+        if not options.text_column:
+            count_untagged(table, source)
+        if record["text"].strip() or is_annotated:
+            yield line, record | {"table": table} if table else record
+        else:
+            source.omit(NO_TEXT)
+
+
+def _cells(heading: Sequence[str], rows: Rows, source: Source) -> Iterator[Cells]:
     names = [name or f"column {number}" for number, name in enumerate(heading, 1)]
     width = max(number for number, name in enumerate(heading, 1) if name)
     for number, (line, cells) in enumerate(rows, 1):
@@ -53,34 +80,38 @@ def to_records(
             counts = f"{len(cells)} cells, and the heading has {len(heading)}"
             source.invalid(line, f"this row has {counts}.")
             continue
-        row_id = number if source.is_only_input else f"{source.id}-{number}"
         named = zip(names, heading, cells, strict=False)
-        table = {name: cell for name, given, cell in named if given or cell}
-        record: Record = {"id": (table[id_column] or None) if id_column else row_id}
-        record |= passages.text_of([(name, table[name]) for name in texts])
-        table = {name: cell for name, cell in table.items() if name not in (id_column, *texts)}
-        try:
-            record |= take_json(table)
-        except (ValueError, RecursionError) as error:
-            source.invalid(line, explain(error))
-            continue
-        if not options.text_column and ENTITIES not in record:
-            passages.note_untagged(table, source)
-        yield line, record | {"table": table} if table else record
+        yield number, line, {name: cell for name, given, cell in named if given or cell}
+
+
+def _with_whole_ids(rows: Iterator[Cells], id_column: str | None) -> Iterator[Cells]:
+    """pandas writes `101.0` for 101 in a column that has a gap.
+
+    A PMID is always whole. Other ids may count 1.0, 1.1 and so on, or be ones that nerloom wrote.
+    """
+    first = list(islice(rows, 500))
+    if not first:
+        return
+    names = {column(first[0][2], "pmid", "pubmed id")}
+    if id_column and ENTITIES not in first[0][2]:
+        ids = (table[id_column] for _, _, table in first)
+        names |= {id_column} if all(_WHOLE.fullmatch(cell) for cell in ids if cell) else set()
+    for number, line, table in chain(first, rows):
+        whole = {name: table[name][:-2] for name in names if name and _WHOLE.fullmatch(table[name])}
+        yield number, line, table | whole
 
 
 def id_column_of(heading: Sequence[str], options: TextColumnOptions) -> str | None:
-    wanted = [options.id_column] if options.id_column else passages.ID_NAMES
-    return passages.column(heading, *wanted)
+    return column(heading, *([options.id_column] if options.id_column else ID_NAMES))
 
 
 def check_heading(heading: Sequence[str], options: TextColumnOptions, place: str) -> None:
     named = [name for name in heading if name]
     if len(set(named)) < len(named):
         raise NerloomError(f"{place}: two columns have one heading. Rename one.")
-    if options.id_column and not passages.column(heading, options.id_column):
+    if options.id_column and not column(heading, options.id_column):
         raise NerloomError(f"{place}: no column is {options.id_column!r}.")
-    if set(MENTION_COLUMNS) <= set(heading) and not options.text_column:
+    if set(heading) >= _MENTION_HEADING and not options.text_column:
         raise NerloomError(f"{place}: a table of mentions lacks the whole texts, and is not read.")
 
 
@@ -115,70 +146,3 @@ def _decode(cell: str, name: str) -> Any:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError):
             return json.loads(json.dumps(ast.literal_eval(cell)))
         raise ValueError(f"the cell under {name!r} is not valid JSON: {error}") from None
-
-
-def to_table(
-    documents: Iterable[Document], kind: str, target: Target
-) -> tuple[dict[str, type], Iterator[list[Any]]]:
-    """The columns with their types, and the rows. `kind` is `documents` or `mentions`."""
-    own = DOCUMENT_COLUMNS if kind == "documents" else MENTION_COLUMNS
-    records = (_document_rows if kind == "documents" else _mention_rows)(documents, target)
-    first = list(islice(records, FIRST_ROWS))
-    others = dict.fromkeys(name for record in first for name in record if name not in own)
-    columns = own | {name: _type_of([record.get(name) for record in first]) for name in others}
-
-    def rows() -> Iterator[list[Any]]:
-        for record in chain(first, records):
-            target.losses["cells outside the first rows' columns"] += len(record.keys() - columns)
-            yield [record.get(name) for name in columns]
-
-    return columns, rows()
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def sections_cell(document: Document) -> Record:
-    """The document's own `sections`, as a key to add to a record; or nothing."""
-    is_ours = isinstance(document.extra.get(SECTIONS), list) and sections_of(document)
-    return {SECTIONS: document.extra[SECTIONS]} if is_ours else {}
-
-
-def count_beyond_columns(document: Document, target: Target) -> None:
-    """Count the details of a document that are neither columns nor sections."""
-    for key, value in document.extra.items():
-        is_held = isinstance(value, dict) if key == "table" else key in sections_cell(document)
-        if value and isinstance(value, list | dict) and not is_held:
-            target.losses[f"documents' {key!r} details"] += 1
-
-
-def count_beyond_spans(document: Document, target: Target, held: Collection[str] = ()) -> None:
-    """Count the details of mentions other than these, where a mention is a range and a label."""
-    for entity in document.entities:
-        target.losses.update(f"mentions' {k!r} details" for k in entity.extra if k not in held)
-        target.losses["mentions' scores"] += entity.score is not None and "score" not in held
-        target.losses["gaps in discontinuous mentions"] += bool(entity.fragments)
-
-
-def _document_rows(documents: Iterable[Document], target: Target) -> Iterator[Record]:
-    for document in documents:
-        count_beyond_columns(document, target)
-        entities = as_text(list(map(entity_record, document.entities)))
-        own = {"id": document.id, "text": document.text, ENTITIES: entities}
-        sections = sections_cell(document)
-        yield own | columns_of(document, [*own, *sections]) | sections
-
-
-def _mention_rows(documents: Iterable[Document], target: Target) -> Iterator[Record]:
-    for document in documents:
-        count_beyond_columns(document, target)
-        count_beyond_spans(document, target, MENTION_COLUMNS)
-        yield from mention_rows(document, target.sentences)
-
-
-def _type_of(values: Sequence[Any]) -> type:
-    kinds = {type(value) for value in values if value is not None}
-    if kinds == {int, float}:
-        return float
-    return kinds.pop() if kinds in ({int}, {float}, {bool}) else str
