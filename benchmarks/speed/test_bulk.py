@@ -43,3 +43,16 @@ def test_memory(record, name, count, abstracts, tmp_path):
     command = [*TAG, tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl"]
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
     record("Peak memory: MB", name, peak / 1024)
+
+
+def test_small_files(record, abstracts, tmp_path):
+    (tmp_path / "in").mkdir()
+    for document in many([text.partition(". ")[0][:200] for text in abstracts], 0, 1500):
+        (tmp_path / f"in/{document.id}.txt").write_text(document.text, "utf-8")
+    seconds = {}
+    for name, flags in [("base: one output", ["all.jsonl"]), ("an output each", ["out", "--jobs=1"])]:
+        began = time.perf_counter()
+        subprocess.run([*TAG, "in", "-o", *flags], check=True, cwd=tmp_path)
+        seconds[name] = time.perf_counter() - began
+        record("1,500 small files: seconds", name, seconds[name])
+    assert seconds["an output each"] <= 3 * seconds["base: one output"]
