@@ -50,7 +50,10 @@ def test_small_files(record, abstracts, tmp_path):
     for document in many([text.partition(". ")[0][:200] for text in abstracts], 0, 1500):
         (tmp_path / f"in/{document.id}.txt").write_text(document.text, "utf-8")
     seconds = {}
-    for name, flags in [("base: one output", ["all.jsonl"]), ("an output each", ["out", "--jobs=1"])]:
+    for name, flags in [
+        ("base: one output", ["all.jsonl"]),
+        ("an output each", ["out", "--jobs=1"]),
+    ]:
         began = time.perf_counter()
         subprocess.run([*TAG, "in", "-o", *flags], check=True, cwd=tmp_path)
         seconds[name] = time.perf_counter() - began

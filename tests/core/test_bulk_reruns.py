@@ -76,3 +76,14 @@ def test_files_of_one_name_get_distinct_ids(bulk, file, tmp_path):
     file("in/p1/note.txt", "Gout."), file("in/p2/note.txt", "Flu.")
     bulk()
     assert len({document.id for document in read(tmp_path / "out")}) == 2
+
+
+def test_small_files_that_share_a_batch_each_get_their_own_documents(bulk, file, tmp_path):
+    for number in range(70):
+        file(f"in/{number}.jsonl", f'{{"text": "Case {number} has gout."}}\n' * (number % 3 + 1))
+    file("in/33.jsonl", '{"text"\n'), file("in/8.jsonl", '{"text": "a", "entities": [[0, 1, "X"]]}')
+    err = bulk().err
+    assert "1 file failed" in err and "8.jsonl: the output has the model's mentions" in err
+    for number in set(range(70)) - {8, 33}:
+        texts = [document.text for document in read(tmp_path / f"out/{number}.jsonl.jsonl")]
+        assert texts == [f"Case {number} has gout."] * (number % 3 + 1)

@@ -42,8 +42,11 @@ def writing_to(path: Path | str) -> Iterator[None]:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a path to fill with a file or folder, which becomes `path` if all goes well."""
+def atomic(path: Path, *, sync: bool = True) -> Iterator[Path]:
+    """Yield a path to fill with a file or folder, which becomes `path` if all goes well.
+
+    Without `sync`, it does not wait for the disk, and a power cut may leave the file empty.
+    """
     with writing_to(path):
         path = Path(os.path.realpath(path))
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -52,7 +55,7 @@ def atomic(path: Path) -> Iterator[Path]:
             if path.is_file():  # so that a private file is private while it is written, too
                 draft.touch(0o600)
             yield draft
-            if draft.is_file():
+            if sync and draft.is_file():
                 with draft.open("rb+") as file:
                     os.fsync(file.fileno())
             if path.exists():

@@ -4,11 +4,11 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from logging.handlers import BufferingHandler
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -17,11 +17,12 @@ from nerloom.backends.loading import check_limits, load
 from nerloom.contracts.component import Options
 from nerloom.data.reading import PathName, Reader, build_format, file_ids
 from nerloom.data.writing import Output, Writer
+from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import OutputFolder
 from nerloom.files.storage import atomic, is_inside, remove
-from nerloom.jobs.ledger import LAYOUT, Ledger, Task
-from nerloom.jobs.pool import Pool, Results
+from nerloom.jobs.ledger import LAYOUT, Ledger, Task, size_of
+from nerloom.jobs.pool import Pool
 from nerloom.jobs.streams import noting_mentions
 from nerloom.jobs.worker import Failure
 from nerloom.model import folder
@@ -30,6 +31,11 @@ from nerloom.specs.fingerprint import Fingerprint, content_hash, fingerprint
 from nerloom.specs.spec import Choice
 
 SECONDS_BETWEEN_REPORTS = 10
+SMALL_FILE = 20_000  # bytes
+LEAST_BATCHES, LARGEST_BATCH = 32, 100
+
+Outcomes = Generator[tuple[Task, str | None], None, None]
+"""Each task, and why it failed if it did."""
 
 # A dask worker's threads would each load the model, and then share a parser that cannot be shared.
 _one_at_a_time = threading.Lock()
@@ -55,12 +61,12 @@ def tag_each(
     ending = "".join(Writer(written, reader.registry).format.suffixes[:1])
     tasks, ledger = _tasks(inputs, reader, out, ending), Ledger(out, job.settings(reader), reader)
     with OutputFolder(out, LAYOUT).claimed(), ledger.opened(tasks, output.overwrite) as left:
-        _report(pool.run(job.tag, left), ledger, len(left))
+        _report(_outcomes(job, left, pool), ledger, len(left))
 
 
 @dataclass(frozen=True)
 class Job:
-    """What a worker is sent with each file."""
+    """What a worker is sent with each batch of files."""
 
     id: str
     model: Path
@@ -72,22 +78,29 @@ class Job:
     def __hash__(self) -> int:
         return hash(self.id)
 
-    def tag(self, task: Task) -> list[str]:
+    def tag(self, batch: Sequence[Task]) -> list[str]:
         """Runs in a worker, and returns the warnings that would otherwise go unseen."""
-        with _one_at_a_time:
-            warnings = BufferingHandler(capacity=10**6)
-            log.addHandler(warnings)
-            try:
-                reader, model, writer = _set_up(self)
-                ids = {task.source: task.id} if task.id else {}
-                documents = noting_mentions(reader.read_files(reader.files(task.source), ids=ids))
-                with atomic(task.target) as draft:
-                    writer.fill(draft, model.stream(documents))
+        with _one_at_a_time, closing(_Warnings()) as warnings:
+            reader, model, writer = _set_up(self)
+
+            def read(task: Task) -> Iterator[Document]:
+                warnings.prefix, ids = f"{task.source}: ", {task.source: task.id} if task.id else {}
+                return noting_mentions(reader.read_files(reader.files(task.source), ids=ids))
+
+            parts: Sequence[Iterable[Document]]
+            if len(batch) == 1:  # of any size, so it is streamed
+                parts = [model.stream(read(batch[0]))]
+            else:
+                given = [list(read(task)) for task in batch]
+                warnings.prefix, tagged = "", iter(model.tag(chain(*given)))
+                parts = [list(islice(tagged, len(part))) for part in given]
+            for task, part in zip(batch, parts, strict=True):
+                warnings.prefix = f"{task.source}: "
+                with atomic(task.target, sync=False) as draft:  # the ledger knows its size
+                    writer.fill(draft, part)
                     if draft.is_dir():  # a rename replaces no folder
                         remove(task.target)
-            finally:
-                log.removeHandler(warnings)
-            return [line.getMessage() for line in warnings.buffer if line.levelno > logging.INFO]
+            return warnings.lines
 
     def settings(self, reader: Reader) -> Fingerprint:
         """All but the input that decides an output."""
@@ -130,27 +143,59 @@ def _tasks(inputs: Sequence[str], reader: Reader, out: Path, ending: str) -> lis
                     "Give each once, or give the folder that holds both."
                 )
             sources[target] = file
-    if both := sources.keys() & {Path(os.path.realpath(file)) for file in sources.values()}:
+    if both := sources.keys() & {Path(os.path.realpath(name)) for name in inputs}:
         raise NerloomError(f"{min(both)}: this is an input, and an output too. Leave it out.")
     ids = file_ids(list(sources.values()))
     return [Task(file.absolute(), target, ids.get(file)) for target, file in sources.items()]
 
 
-def _report(results: Results[Task, list[str]], ledger: Ledger, total: int) -> None:
-    shown = time.monotonic()
-    with closing(results):
-        for count, (task, result) in enumerate(results, 1):
-            if isinstance(result, Failure):
-                ledger.failures += 1
-                named = str(task.source) in result.reason
-                log.error(result.reason if named else f"{task.source}: {result.reason}")
+def _outcomes(job: Job, tasks: Sequence[Task], pool: Pool) -> Outcomes:
+    """Large files go first. Small ones share a batch, and are tried alone if that fails."""
+    small = [task for task in tasks if size_of(task.source) < SMALL_FILE]
+    large = sorted(set(tasks) - set(small), key=lambda task: -size_of(task.source))
+    step = min(len(small) // LEAST_BATCHES + 1, LARGEST_BATCH)
+    batches = [[task] for task in large] + [small[n : n + step] for n in range(0, len(small), step)]
+    while batches:
+        again = []
+        for batch, outcome in pool.run(job.tag, batches):
+            if not isinstance(outcome, Failure):
+                for warning in outcome:
+                    log.warning(warning)
+                yield from ((task, None) for task in batch)
+            elif len(batch) == 1:
+                yield batch[0], outcome.reason
             else:
+                again += [[task] for task in batch]
+        batches = again
+
+
+def _report(outcomes: Outcomes, ledger: Ledger, total: int) -> None:
+    shown = time.monotonic()
+    with closing(outcomes):
+        for count, (task, failure) in enumerate(outcomes, 1):
+            if failure is None:
                 ledger.finish(task)
-                for warning in result:
-                    log.warning(f"{task.source}: {warning}")
+            else:
+                ledger.failures += 1
+                log.error(failure if str(task.source) in failure else f"{task.source}: {failure}")
             if count == total or time.monotonic() - shown > SECONDS_BETWEEN_REPORTS:
                 ledger.save()
                 shown = time.monotonic()
                 log.info(f"tagged {count - ledger.failures:,} of {plural(total, 'file')}")
     if failed := ledger.failures:
         raise NerloomError(f"{plural(failed, 'file')} failed. The same command tries again.")
+
+
+class _Warnings(logging.Handler):
+    """Collects the log's warnings until it is closed."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.prefix, self.lines = "", list[str]()
+        log.addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(self.prefix + record.getMessage())
+
+    def close(self) -> None:
+        log.removeHandler(self)

@@ -40,7 +40,7 @@ class Ledger:
 
     @contextmanager
     def opened(self, tasks: Sequence[Task], overwrite: bool) -> Iterator[list[Task]]:
-        """Enter the tasks, and yield those that are yet to be done, the largest first."""
+        """Enter the tasks, and yield those that are yet to be done."""
         before = upgrade(peek_json(self.out / RECORD), self.out)
         if (changed := changes(before["settings"], self.settings)) and not overwrite:
             raise NerloomError(
@@ -57,7 +57,7 @@ class Ledger:
             log.warning(f"{plural(stale, 'output')} will be made again, being stale or incomplete.")
         self.save()
         try:
-            yield sorted(left, key=lambda task: -_size(task.source))
+            yield left
         finally:
             remove(*self.out.rglob(f".*{PARTIAL}"))
             if left and self.failures == len(left):  # as after a typo: the folder is as it was
@@ -67,7 +67,7 @@ class Ledger:
     def finish(self, task: Task) -> None:
         entry = self.entries[self._name(task)]
         entry.pop("stale", None)
-        entry["size"] = _size(task.target)
+        entry["size"] = size_of(task.target)
 
     def save(self) -> None:
         record = {"settings": self.settings, "outputs": self.entries}
@@ -97,7 +97,7 @@ class Ledger:
         lacks_records = before.get("skipped") and not self.reader.skip_invalid
         if content != now["input"] or before.get("stale") or lacks_records:
             return False
-        size = _size(task.target)
+        size = size_of(task.target)
         is_as_written = "input" in before and size == before.get("size", size or None)
         return is_as_written or self._has_whole_text(task)
 
@@ -135,6 +135,6 @@ def _stale(is_stale: bool) -> Entry:
     return {"stale": True} if is_stale else {}
 
 
-def _size(path: Path) -> int:
+def size_of(path: Path) -> int:
     files = path.rglob("*") if path.is_dir() else [path]
     return sum(file.stat().st_size for file in files if file.is_file())

@@ -51,7 +51,7 @@ class Worker:
 
     def _start(self, item: Any) -> subprocess.Popen[bytes]:
         # The last argument is only for people who list processes.
-        command = [sys.executable, "-P", "-m", "nerloom.jobs", str(os.getpid()), str(item)]
+        command = [sys.executable, "-P", "-m", "nerloom.jobs", str(os.getpid()), str(item)[:1000]]
         environment = {**os.environ, **self.environment}
         pipe = subprocess.PIPE
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
