@@ -12,7 +12,12 @@ import nerloom
 SEEDS = (0, 1, 2)
 SPEC = {
     "encoder": {"name": "transformer", "model": "google/bert_uncased_L-2_H-128_A-2"},
-    "training": {"epochs": 12, "batch_size": 16, "learning_rate": 1e-3},
+    "training": {
+        "epochs": 12,
+        "batch_size": 16,
+        "learning_rate": 1e-3,
+        "pretrained_learning_rate": 1e-3,
+    },
 }
 
 

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parent.parent
 PLACE = re.compile(r"(<!-- speed: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 # A peer is another library. A base is nerloom itself, with less to do.
 YARDSTICK = re.compile(r"^(peer|base): ")
+# Under this unit only the ratio is shown, since another page has the speed itself.
+RELATIVE = "relative speed"
 
 
 def tables(figures):
@@ -29,8 +31,12 @@ def _table(group, values):
     best = max((value for name, value in values.items() if YARDSTICK.match(name)), default=None)
     rows = [[subject, unit[0].upper() + unit[1:], "Ratio"], ["---", "--:", "--:"]]
     for name, value in values.items():
-        rows.append([YARDSTICK.sub("", name), _rounded(value), best and f"{value / best:.2f}x"])
-    return "\n".join(f"| {' | '.join(row if best else row[:2])} |" for row in rows)
+        ratio = best and f"{value / best:.2f}x"
+        rows.append(
+            [YARDSTICK.sub("", name), ratio if unit == RELATIVE else _rounded(value), ratio]
+        )
+    width = 3 if best and unit != RELATIVE else 2
+    return "\n".join(f"| {' | '.join(row[:width])} |" for row in rows)
 
 
 def _rounded(value):

@@ -63,7 +63,7 @@ def test_tagging(in_turns, record, name, abstracts, tmp_path):
         title: nerloom.load(name, overrides=settings(linker)).tag
         for title, linker in LINKERS[name].items()
     }
-    in_turns(f"`{name}`: words a second", works, rounds, n_words)
+    in_turns(f"`{name}`: relative speed", works, rounds, n_words)
     for title, linker in LINKERS[name].items():
         _, peak = measured(TAG, name, tmp_path / "texts", *settings(linker))
         record("Tagging: peak MB", f"`{name}` {title.removeprefix('base: ')}", peak)

@@ -8,6 +8,7 @@ vary:
     tiny BERT:
       encoder: {name: transformer, model: google/bert_uncased_L-2_H-128_A-2}
       training.learning_rate: 7e-4
+      training.pretrained_learning_rate: 7e-4
   mixer:
     none: {mixers: []}
     GAT:

@@ -4,7 +4,7 @@ base:
   encoder: {name: transformer, model: google/bert_uncased_L-2_H-128_A-2}
   parser: {name: spacy, model: en_core_web_sm}
   mixers: [{name: gat, layers: 2, heads: 4, units: 32}]
-  training: {epochs: 5, learning_rate: 7e-4}
+  training: {epochs: 5, learning_rate: 7e-4, pretrained_learning_rate: 7e-4}
 vary:
   graph:
     parse: {mixers.0.graph: parse}
