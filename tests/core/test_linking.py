@@ -11,6 +11,7 @@ from nerloom import Document, Entity
 from nerloom.api import Component, Concept, Linker
 
 EXPORT = ROOT / "tests/release/a35f85e/export"
+NO_ID = "-1"
 TEXT = "The patient was given heparin for renal failure."
 IDS = {"heparin": "MESH:D1", "renal failure": "MESH:D2"}
 
@@ -37,7 +38,8 @@ def installed(monkeypatch):
 
 
 def mention(start, end, label, concept):
-    return Entity(start, end, label).linked_to(map(Concept, concept.split("|") if concept else ()))
+    ids = [] if concept == NO_ID else concept.split("|")
+    return Entity(start, end, label, concepts=tuple(map(Concept, ids)))
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_ids_are_scored_on_gold_mentions_by_mention_and_by_document():
         found = [mention(*place, "D", id) for place, id in zip(places, ids, strict=True) if id]
         return [Document("1", "a b c d e", found)]
 
-    gold = document("A", "A", "B|C", "OMIM:7", None)
+    gold = document("A", "A", "B|C", "OMIM:7", NO_ID)
     ids = nerloom.score(gold, document("MESH:A", None, "MESH:B", "MESH:7", "MESH:Z")).concepts["D"]
     assert (ids.accuracy, ids.on_gold.precision) == (1 / 4, 1 / 3)
     assert (ids.by_mention.correct, ids.by_mention.predicted, ids.by_mention.gold) == (2, 4, 5)

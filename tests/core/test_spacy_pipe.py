@@ -56,7 +56,8 @@ def test_min_score_leaves_out_the_unsure(model, model_folder):
 def test_concepts_reach_the_spans(model, model_folder, monkeypatch):
     tagged, nlp = model.tag(TEXT), pipeline(model_folder)
     drug, disease = tagged.entities
-    linked = disease.linked_to([Concept("X:1", "Kidney"), Concept("X:2", "Failure")])
+    linked = disease.linked_to([Concept("X:1", "Kidney"), Concept("X:2", "Failure", 0.5, "near")])
+    linked = linked.with_attributes(negated=True)
     result = replace(tagged, entities=[drug, linked])
     monkeypatch.setattr(nlp.get_pipe("nerloom").model, "tag", lambda text: result)
     doc = Doc(nlp.vocab).from_bytes(nlp(TEXT).to_bytes())
@@ -64,3 +65,5 @@ def test_concepts_reach_the_spans(model, model_folder, monkeypatch):
     assert [s.kb_id_ for s in doc.ents] == [s.kb_id_ for s in group] == ["", "X:1|X:2"]
     assert list(map(list, group.attrs["concepts"])) == [[], ["X:1", "X:2"]]
     assert list(map(list, group.attrs["concept_names"])) == [[], ["Kidney", "Failure"]]
+    assert list(map(list, group.attrs["concept_matches"])) == [[], [None, "near"]]
+    assert list(group.attrs["attributes"]) == [{}, {"negated": True}]

@@ -10,7 +10,6 @@ import jinja2
 from nerloom.documents.document import Document, highlight
 from nerloom.documents.entity import Entity
 from nerloom.documents.markup import concepts_text
-from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.mistakes import KINDS, WRONG_ID, Mistake, mistakes, wrong_ids
 from nerloom.scoring.scores import Evaluation
 
@@ -33,10 +32,9 @@ def errors_page(evaluation: Evaluation) -> str:
     strict = evaluation.scores.protocol["matching"] == "strict"
     found = list(mistakes(evaluation.gold, evaluation.predicted, strict))
     kinds = {kind: [mistake for mistake in found if mistake.kind == kind] for kind in KINDS}
-    tables = [evaluation.scores.table()]
+    tables = [evaluation.scores.table(), *evaluation.scores.detail_tables()]
     if evaluation.scores.concepts:
         kinds[WRONG_ID] = list(wrong_ids(evaluation.gold, evaluation.predicted))
-        tables.append(concept_table(evaluation.scores.as_dict()["concepts"]))
     frequent = {
         kind: Counter(map(_in_words, some)).most_common(MOST_FREQUENT)
         for kind, some in kinds.items()

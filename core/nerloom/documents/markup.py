@@ -13,7 +13,7 @@ NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
 # Inline styles work alike in a page and in a notebook.
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.9"
 _LABEL = "font-size:.68em;font-weight:600;margin:0 .1em 0 .4em;user-select:none"
-_CONCEPTS = "font-size:.68em;margin:0 .1em 0 .3em;user-select:none"
+_DETAILS = "font-size:.68em;margin:0 .1em 0 .3em;user-select:none"
 
 
 class Slice(NamedTuple):
@@ -53,6 +53,12 @@ def concepts_text(entity: Entity) -> str:
     return "; ".join(f"{c.id} {c.name}" if c.name else c.id for c in entity.concepts)
 
 
+def details_text(entity: Entity) -> str:
+    """Its concepts, then its attributes, as in `MESH:D006073 Gout · negated · site=toe`."""
+    attributes = (name if v is True else f"{name}={v}" for name, v in entity.attributes.items())
+    return " · ".join(filter(None, [concepts_text(entity), *attributes]))
+
+
 def to_html(text: str, entities: Sequence[Entity]) -> str:
     marked = "".join(map(_marked, slices(text, entities)))
     return f'<div {NO_MATH} dir="auto" style="{_TEXT}">{marked}</div>'
@@ -78,6 +84,6 @@ def _marked(part: Slice) -> str:
 
 def _caption(entity: Entity) -> str:
     label = f'<bdi style="{_LABEL}">{escape(entity.label)}</bdi>'
-    if concepts := concepts_text(entity):
-        return f'{label}<bdi style="{_CONCEPTS}">{escape(concepts)}</bdi>'
+    if details := details_text(entity):
+        return f'{label}<bdi style="{_DETAILS}">{escape(details)}</bdi>'
     return label

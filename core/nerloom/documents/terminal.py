@@ -7,7 +7,7 @@ from typing import TextIO
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.documents.markup import concepts_text, hue, slices
+from nerloom.documents.markup import details_text, hue, slices
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -37,5 +37,5 @@ def highlight(document: Document) -> str:
 
 
 def _caption(entity: Entity) -> str:
-    concepts = concepts_text(entity)
-    return f" [{entity.label} {concepts}]" if concepts else f" [{entity.label}]"
+    details = details_text(entity)
+    return f" [{entity.label} {details}]" if details else f" [{entity.label}]"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from shutil import copy, copytree
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
@@ -19,6 +19,15 @@ import nerloom
 if TYPE_CHECKING:
     from nerloom.documents.document import Document
     from nerloom.model.model import Model
+
+CONCEPT_ATTRS = {
+    "concepts": "id",
+    "concept_names": "name",
+    "concept_scores": "score",
+    "concept_matches": "match",
+    "concept_taxa": "taxon",
+    "concept_orthologs": "ortholog",
+}
 
 
 @Language.factory(
@@ -101,12 +110,13 @@ class Recognizer:
             if span is not None:
                 entities.append(entity)
                 spans.append(span)
-        attrs = {
+        attrs: dict[str, list[Any]] = {
             "scores": [entity.score for entity in entities],
             "offsets": [[entity.start, entity.end] for entity in entities],
-            "concepts": [[concept.id for concept in e.concepts] for e in entities],
-            "concept_names": [[concept.name for concept in e.concepts] for e in entities],
+            "attributes": [dict(entity.attributes) for entity in entities],
         }
+        for key, field in CONCEPT_ATTRS.items():
+            attrs[key] = [[getattr(concept, field) for concept in e.concepts] for e in entities]
         doc.spans[self.spans_key] = SpanGroup(doc, name=self.spans_key, attrs=attrs, spans=spans)
         first, second = list(doc.ents), filter_spans(spans)
         if self.overwrite_ents:

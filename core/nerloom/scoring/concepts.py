@@ -7,7 +7,7 @@ from typing import Any
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.scoring.counts import Counts, counts_from
+from nerloom.scoring.counts import Counts, counts_from, overlap
 
 MEASURES = {
     "accuracy": "accuracy",
@@ -58,8 +58,8 @@ def concept_scores(
         sides = [{(m, id) for m, ids in s.items() for id in ids} for s in (found[label], theirs)]
         scores[label] = ConceptScores(
             Counts(right, sum(map(bool, answers)), len(theirs)),
-            _overlap(*sides),
-            _overlap(*({(number, id) for (number, _), id in side} for side in sides)),
+            overlap(*sides),
+            overlap(*({(number, id) for (number, _), id in side} for side in sides)),
         )
     return scores
 
@@ -92,7 +92,3 @@ def _ids(documents: Sequence[Document], known: set[str]) -> dict[str, dict[Any, 
             if own := ids_of(entity, known):
                 ids[entity.label][number, entity.ranges] = own
     return ids
-
-
-def _overlap(found: set[Any], wanted: set[Any]) -> Counts:
-    return Counts(len(found & wanted), len(found), len(wanted))

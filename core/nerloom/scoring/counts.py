@@ -1,6 +1,6 @@
 """Precision, recall and F1."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,3 +36,15 @@ class Counts:
 
 def counts_from(values: Mapping[str, Any]) -> Counts:
     return Counts(values["correct"], values["predicted"], values["gold"])
+
+
+def overlap(found: set[Any], wanted: set[Any]) -> Counts:
+    return Counts(len(found & wanted), len(found), len(wanted))
+
+
+def counts_table(heading: str, named: Iterable[tuple[str, Counts]]) -> list[list[str]]:
+    rows = [[heading, "precision", "recall", "F1", "gold", "predicted"]]
+    for name, counts in named:
+        shares = (f"{100 * share:.2f}" for share in (counts.precision, counts.recall, counts.f1))
+        rows.append([name, *shares, f"{counts.gold:,}", f"{counts.predicted:,}"])
+    return rows

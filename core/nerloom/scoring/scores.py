@@ -12,8 +12,8 @@ from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.markup import NO_MATH
 from nerloom.scoring.calibration import Outcome, calibration_error
-from nerloom.scoring.concepts import ConceptScores
-from nerloom.scoring.counts import Counts, counts_from
+from nerloom.scoring.concepts import ConceptScores, concept_table
+from nerloom.scoring.counts import Counts, counts_from, counts_table, overlap
 
 Mention = tuple[int, tuple[Offsets, ...], str]
 """A document's number, the ranges in it, and the label. Two are a match only if equal."""
@@ -31,6 +31,8 @@ class Scores(Counts):
     """None unless every predicted mention has a score from 0 to 1."""
     concepts: Mapping[str, ConceptScores] = field(default_factory=dict)
     """The scores of the ids for each label, if both the gold and the system have ids."""
+    attributes: Mapping[str, Counts] = field(default_factory=dict)
+    """For each attribute that the gold has. The mention and the value must both be right."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Scores":
@@ -44,6 +46,7 @@ class Scores(Counts):
             values["protocol"],
             values.get("calibration_error"),
             {label: ConceptScores.from_dict(v) for label, v in values.get("concepts", {}).items()},
+            {name: counts_from(counts) for name, counts in values.get("attributes", {}).items()},
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -52,15 +55,18 @@ class Scores(Counts):
         details = {"labels": labels, "protocol": dict(self.protocol)}
         if self.concepts:
             details["concepts"] = {label: ids.as_dict() for label, ids in self.concepts.items()}
+        if self.attributes:
+            details["attributes"] = {name: c.as_dict() for name, c in self.attributes.items()}
         return super().as_dict() | {"calibration_error": self.calibration_error} | details
 
     def table(self) -> list[list[str]]:
         """A header, a row for each label, and the total, as percentages."""
-        rows = [["label", "precision", "recall", "F1", "gold", "predicted"]]
-        for label, counts in [*self.labels.items(), ("all", self)]:
-            shares = (f"{100 * s:.2f}" for s in (counts.precision, counts.recall, counts.f1))
-            rows.append([label, *shares, f"{counts.gold:,}", f"{counts.predicted:,}"])
-        return rows
+        return counts_table("label", [*self.labels.items(), ("all", self)])
+
+    def detail_tables(self) -> list[list[list[str]]]:
+        """The tables of ids and of attributes, for those that were scored."""
+        ids = concept_table({label: ids.as_dict() for label, ids in self.concepts.items()})
+        return [t for t in (ids, counts_table("attribute", self.attributes.items())) if t[1:]]
 
     def protocol_in_words(self) -> str:
         """How the scores were taken, in one line."""
@@ -73,11 +79,14 @@ class Scores(Counts):
         )
 
     def _repr_html_(self) -> str:
-        heading, *rows = self.table()
-        lines = ["".join(f"<th>{escape(cell)}</th>" for cell in heading)]
-        lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows]
-        body, caption = "".join(f"<tr>{line}</tr>" for line in lines), self.protocol_in_words()
-        return f"<table {NO_MATH}>{body}</table><p {NO_MATH}><small>{escape(caption)}</small></p>"
+        tables = "".join(map(_html_table, [self.table(), *self.detail_tables()]))
+        return f"{tables}<p {NO_MATH}><small>{escape(self.protocol_in_words())}</small></p>"
+
+
+def _html_table(table: list[list[str]]) -> str:
+    lines = ["".join(f"<th>{escape(cell)}</th>" for cell in table[0])]
+    lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table[1:]]
+    return f"<table {NO_MATH}>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 
 class Evaluation(NamedTuple):
@@ -95,8 +104,9 @@ def compare(
     labels: Iterable[str] | None = None,
 ) -> Scores:
     """Score documents that pair up in order. `labels` records a limit that the caller applied."""
-    wanted, found = _mentions(gold, strict).keys(), _mentions(predicted, strict).keys()
-    tallies = [Counter(label for *_, label in group) for group in (wanted & found, found, wanted)]
+    wanted, found = _mentions(gold, strict), _mentions(predicted, strict)
+    right = wanted.keys() & found.keys()
+    tallies = [Counter(label for *_, label in group) for group in (right, found, wanted)]
     by_label = {
         label: Counts(*(tally[label] for tally in tallies))
         for label in sorted(tallies[1] | tallies[2])
@@ -109,7 +119,17 @@ def compare(
     }
     scored = outcomes(gold, predicted, strict)
     error = calibration_error(scored) if scored and len(scored) == len(found) else None
-    return Scores(len(wanted & found), len(found), len(wanted), by_label, protocol, error)
+    attributes = {
+        name: overlap(_values_of(name, found), _values_of(name, wanted))
+        for name in sorted({name for entity in wanted.values() for name in entity.attributes})
+    }
+    return Scores(len(right), len(found), len(wanted), by_label, protocol, error, {}, attributes)
+
+
+def _values_of(name: str, mentions: Mapping[Mention, Entity]) -> set[tuple[Mention, Any]]:
+    """An attribute that is false counts as absent."""
+    values = ((mention, entity.attributes.get(name, False)) for mention, entity in mentions.items())
+    return {(mention, value) for mention, value in values if value is not False}
 
 
 def outcomes(

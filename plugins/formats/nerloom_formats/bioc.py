@@ -1,13 +1,14 @@
 """Between documents and BioC's records, which its XML and its JSON both come down to.
 
 A document's text is its passages, with line ends in the gaps that their offsets leave. Offsets
-count characters, from the start of the first passage.
+count characters, from the start of the first passage, whatever the file's counted.
 """
 
 import copy
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -22,6 +23,7 @@ from nerloom_formats.attributes import (
     is_attribute,
     take_attributes,
 )
+from nerloom_formats.bioc_offsets import holders_of, in_characters, is_folded, parts_of
 from nerloom_formats.passages import SECTIONS
 
 Record = dict[str, Any]
@@ -86,9 +88,14 @@ class _Document(_Holder):
 
 def to_document(record: Any, collection: Record, source: Source, line: int) -> Document:
     """Raises ValueError for a malformed record."""
-    frame = _Document.model_validate(record).model_dump(exclude_unset=True)
+
+    def warn(annotation: Record) -> None:
+        message = f"the mention {annotation['text']!r} does not match its offsets as characters"
+        source.warn(annotation.get(LINE, line), f"{message}; they were read as bytes.")
+
+    frame = in_characters(_Document.model_validate(record).model_dump(exclude_unset=True), warn)
     pieces, size, reach = [], 0, None
-    for part in _parts(frame):
+    for part in parts_of(frame):
         gap = part["offset"] - (part["offset"] if reach is None else reach)
         gap = min(gap, MAX_GAP) if gap >= 0 else 1
         # A passage may hold its text twice: whole, and sentence by sentence.
@@ -100,7 +107,7 @@ def to_document(record: Any, collection: Record, source: Source, line: int) -> D
             start = part["range"][0] + sentence["offset"] - part["offset"]
             sentence["range"] = [start, start + len(sentence.pop("text", None) or "")]
     whole, entities = "".join(pieces), []
-    for holder in _holders(frame):
+    for holder in holders_of(frame):
         annotations, holder["annotations"] = holder.get("annotations", []), []
         for annotation in annotations:
             at = annotation.pop(LINE, line)
@@ -108,6 +115,8 @@ def to_document(record: Any, collection: Record, source: Source, line: int) -> D
                 entity = _entity(annotation, holder, frame)
                 if entity.start < 0:
                     raise ValueError(f"the mention {entity.text!r} lies before the first passage")
+                if is_folded(entity.text, found := entity.covered(whole)):
+                    entity = replace(entity, text=found)
                 entities.append(source.verified(entity, whole, at))
             else:  # it speaks of the whole passage or document
                 holder["annotations"].append(annotation)
@@ -121,14 +130,14 @@ def to_record(document: Document, target: Target) -> Record:
     original = set(map(str, frame.pop("mentions", ())))
     gone = original - {str(entity.extra.get("bioc", {}).get("id")) for entity in document.entities}
     fresh = (name for number in count() if (name := str(number)) not in original)
-    homes = sorted(_holders(frame)[:-1], key=lambda part: part["range"][0])
+    homes = sorted(holders_of(frame)[:-1], key=lambda part: part["range"][0])
     starts = [home["range"][0] for home in homes]
     for entity in document.entities:
         place = bisect_right(starts, entity.start) - 1
         annotation = _annotation(entity, _shift(homes[max(place, 0)]) if homes else 0, fresh)
         on_document = annotation.pop("on_document", False) or place < 0
         (frame if on_document else homes[place])["annotations"].append(annotation)
-    for holder in _holders(frame):
+    for holder in holders_of(frame):
         relations = holder.get("relations", [])
         holder["relations"] = [
             relation
@@ -148,18 +157,6 @@ def collection_of(document: Document | None) -> Record:
     return {"source": "", "date": "", "key": "", "infons": {}} | kept
 
 
-def _parts(frame: Record) -> Iterator[Record]:
-    """The passages and sentences whose texts make up the document's."""
-    for passage in frame["passages"]:
-        sentences = [] if passage.get("text") else passage.get("sentences", [])
-        yield from (passage, *sentences)
-
-
-def _holders(frame: Record) -> list[Record]:
-    parts = (part for p in frame["passages"] for part in (p, *p.get("sentences", ())))
-    return [*parts, frame]
-
-
 def _shift(part: Record) -> int:
     """From the file's offsets to the document's."""
     return int(part["range"][0] - part["offset"])
@@ -169,7 +166,9 @@ def _entity(annotation: Record, holder: Record, frame: Record) -> Entity:
     locations, infons = annotation.pop("locations"), annotation.setdefault("infons", {})
     if holder is frame:
         annotation["on_document"] = True
-        before = [part for part in _holders(frame)[:-1] if part["offset"] <= locations[0]["offset"]]
+        before = [
+            part for part in holders_of(frame)[:-1] if part["offset"] <= locations[0]["offset"]
+        ]
         holder = before[-1] if before else {"offset": 0, "range": [0]}
     starts = [(place["offset"] + _shift(holder), place["length"]) for place in locations]
     ranges = tuple((start, start + length) for start, length in starts if length)

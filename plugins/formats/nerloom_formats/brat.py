@@ -15,6 +15,7 @@ from nerloom_formats.details import only_ours
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"
 _MENTION = re.compile(rf"(T\S*)[\t ]+([^\t ]+) ({_RANGE}(?:;{_RANGE})*)(?:[\t ](.*))?", re.S)
 _OTHER = re.compile(r"(?:[REAMN#]\S*|\*)\t.+", re.S)
+_NAME = re.compile(r"[TRENAM]\d+")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 _SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
@@ -57,7 +58,7 @@ class Brat(Format):
                 _read_annotations(annotations, text, entities, others)
         entities = brat_details.with_details(entities, others)
         extra = {"brat": {"lines": others}} if others else {}
-        yield Document(source.stem, text, entities, extra=extra)
+        yield Document(source.id, text, entities, extra=extra)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         assert target.folder
@@ -154,15 +155,19 @@ def _lines(document: Document, target: Target) -> Iterator[str]:
             stated = " ".join(document.text[start:end] for start, end in ranges)
         places = ";".join(f"{start} {end}" for start, end in ranges)
         yield f"{name}\t{fields.field(entity.label, target, ' ')} {places}\t{fields.flat(stated)}"
+    others = brat_details.updated(others, written, target)
     while True:
-        known = names | {line.partition("\t")[0] for line in others}
+        known = written.keys() | {line.partition("\t")[0] for line in others}
         whole = [line for line in others if _references(line) <= known]
         if whole == others:
             break
         target.losses["relations and notes of mentions that are gone"] += len(others) - len(whole)
         others = whole
-    yield from brat_details.updated(others, written, target)
+    yield from others
 
 
 def _references(line: str) -> set[str]:
-    return set(re.findall(r"(?<=[ :])[TRE]\d+\b", line.split("\t")[1]))
+    """An attribute's value and a concept's id may look like references too, as `T2` does."""
+    words = line.split("\t")[1].split()
+    words = words[1:2] if line[0] in "AMN#" else words[line[0] != "E" :]
+    return {name for word in words if _NAME.fullmatch(name := word.rpartition(":")[2])}

@@ -34,4 +34,23 @@ class JsonLines(Format):
             }
             if document.given_words is not None:
                 record["sentences"] = document.given_words
-            target.stream.write(json_line(record | document.extra | record) + "\n")
+            target.stream.write(json_line(record | _still_true(document, target) | record) + "\n")
+
+
+def _still_true(document: Document, target: Target) -> dict[str, Any]:
+    """The document's other keys, without the relations of mentions that it no longer has."""
+    relations = document.extra.get("relations")
+    if not isinstance(relations, list):
+        return document.extra
+    ids = {str(entity.extra["id"]) for entity in document.entities if "id" in entity.extra}
+    kept = [relation for relation in relations if _mentions_in(relation) <= ids]
+    target.losses["relations of mentions that are gone"] += len(relations) - len(kept)
+    return document.extra | {"relations": kept}
+
+
+def _mentions_in(relation: Any) -> set[str]:
+    """The ids that a relation names, as doccano writes it."""
+    match relation:
+        case {"from_id": first, "to_id": second}:
+            return {str(first), str(second)}
+    return set()

@@ -22,7 +22,18 @@ _BOOKKEEPING = (
 )  # fmt: skip
 _OWN = ("id", "text", "label", "entities", DOCUMENT_ID, "annotator", *_BOOKKEEPING)
 _UNFINISHED = "tasks that nobody has annotated"
+_NO_TEXT = (
+    "this task has a file's address in place of its text, so its mentions cannot be read. "
+    "Put each file's text under `text`, or import the texts into Label Studio as tasks."
+)
 _OUTVOTED = "further annotations of a task that has several"
+# A project whose <Text> has valueType="url" exports where each text is, and not the text.
+_ADDRESS = re.compile(
+    r"(s3|gs|azure-blob|file)://.+|(/data/|upload/).+"
+    r"|(https?://|/)\S+\.(txt|text|md|html?)(\?\S*)?",
+    re.I,
+)
+_LINK = re.compile(r"https?://\S+")
 
 Records = Iterator[tuple[int, Any]]
 
@@ -65,7 +76,10 @@ class LabelStudio(Format):
         if source.head.lstrip().startswith(("[", "{")):
             records, options = json_records(source), JsonlOptions(**given)
         else:
-            records, options = table_records(source, TableOptions(**given)), JsonlOptions()
+            records, options = (
+                table_records(source, TableOptions(**given)),
+                JsonlOptions(text_column="text"),
+            )
         return to_documents(self._finished(records, source), options, source)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
@@ -89,6 +103,9 @@ class LabelStudio(Format):
                     continue
                 if record is None:
                     continue
+                if _holds_address(record):
+                    source.invalid(line, _NO_TEXT)
+                    continue
                 if not self.options.id_column and (name := record.pop(DOCUMENT_ID, None)):
                     record["id"] = name
             yield line, record
@@ -102,6 +119,16 @@ def _as_exported(name: str) -> str:
 
 def _is_task(record: Record) -> bool:
     return isinstance(record.get("data"), dict) and "text" not in record
+
+
+def _holds_address(record: Record) -> bool:
+    """A text may be a bare link too, but then its mentions quote it."""
+    text = str(record.get("text") or "").strip()
+    if not (_ADDRESS.fullmatch(text) or _LINK.fullmatch(text)):
+        return False
+    if not holds_regions(regions := record.get("entities") or record.get("label")):
+        return DOCUMENT_ID not in record and bool(_ADDRESS.fullmatch(text))
+    return not all(isinstance(r, dict) and str(r.get("text")) in text for r in regions)
 
 
 def _of_task(record: Record, source: Source) -> Record | None:

@@ -21,7 +21,9 @@ def mention(words, label, score, *concepts):
 
 
 MENTIONS = [
-    mention(["heparin"], "Chemical", 0.9, Concept("MESH:D006493", "Heparin", 0.8)),
+    mention(["heparin"], "Chemical", 0.9, Concept("MESH:D006493", "Heparin", 0.8)).with_attributes(
+        negated=True, by=MARKUP
+    ),
     mention([MARKUP], MARKUP, 0.3, Concept(MARKUP, MARKUP)),
     mention(["renal failure"], "Disease", 0.9),
     mention(["renal"], "Organ", 0.9),
@@ -62,7 +64,8 @@ def test_mentions_are_marked_in_place_and_text_stays_text(page):
     assert marks.all_text_contents() == ["heparin", MARKUP, "renal", " failure", "lung", "cancer"]
     assert page.locator("#marked").text_content() == TEXT
     first, second = (page.locator("tbody tr").nth(n).locator("td") for n in (0, 1))
-    expect(first).to_have_text(["heparin", "Chemical", "Heparin MESH:D006493 0.80", "3–10", "0.90"])  # noqa: RUF001
+    details = ["Heparin MESH:D006493 0.80", f"negated, by={MARKUP}"]
+    expect(first).to_have_text(["heparin", "Chemical", *details, "3–10", "0.90"])  # noqa: RUF001
     assert second.all_inner_texts()[:3] == [MARKUP, MARKUP, f"{MARKUP} {MARKUP}"]
     assert page.locator("img").count() == 0
 

@@ -257,3 +257,9 @@ def test_the_server_imports_no_torch():
     package = "nerloom.integrations.serving"
     script = f"import sys, {package}.app, {package}.server; print('torch' in sys.modules)"
     assert run(sys.executable, "-c", script) == "False\n"
+
+
+def test_too_many_texts_are_refused_with_the_limit(client):
+    answer = client.tag(*[""] * 10_001)
+    assert answer.status == 422
+    assert "over the limit of 10,000" in answer.body["detail"]

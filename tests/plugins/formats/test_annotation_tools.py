@@ -132,3 +132,36 @@ def test_labels_that_are_numbers_are_refused_without_advice_to_skip(file):
 def test_label_studios_csv_is_known_after_a_spreadsheet_has_had_it(file):
     table = "sep=;\nID;Annotation ID;Annotator;Text\n1;5;1;Fine.\n2;;;Has gout.\n"
     assert [document.text for document in read(file("a.csv", table))] == ["Fine."]
+
+
+def test_relations_go_with_the_mentions_that_tagging_replaces(file, cli):
+    relation = {"id": 1, "from_id": 7, "to_id": 18, "type": "treated_by"}
+    path = file("a.jsonl", json.dumps({"text": TEXT, "entities": OBJECTS, "relations": [relation]}))
+    assert json.loads(cli("convert", path, "--to", "jsonl").out)["relations"] == [relation]
+    _, out, err = cli("tag", "biomedical", path)
+    assert json.loads(out)["relations"] == []
+    assert "relations of mentions that are gone: 1 lost" in err
+
+
+@pytest.mark.parametrize("regions", [REGIONS, []])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/data/upload/3/5f2c-my note.txt",
+        "s3://notes/2024/a",
+        "https://files.example/notes/a.txt?v=1",
+    ],
+)
+def test_a_task_with_a_files_address_for_its_text_is_refused(file, address, regions):
+    task = {"id": 1, "data": {"text": address}, "annotations": [annotation(regions, "")]}
+    row = {"id": 1, "text": address, "label": regions, "annotator": 1, "annotation_id": 1}
+    for record in (task, row):
+        with pytest.raises(NerloomError, match="a file's address in place of its text"):
+            read(file("a.json", json.dumps([record])))
+
+
+def test_a_text_that_is_only_a_link_is_still_read(file):
+    regions = [{"start": 8, "end": 12, "text": "gout", "labels": ["Disease"]}]
+    data = {"text": "https://gout.example"}
+    task = {"id": 1, "data": data, "annotations": [annotation(regions, "")]}
+    assert named(*read(file("a.json", json.dumps([task])))) == [("gout", "Disease")]

@@ -12,7 +12,14 @@ from fastapi.security import HTTPBearer
 from nerloom.errors import NerloomError
 from nerloom.integrations.serving.batching import Batcher
 from nerloom.integrations.serving.guard import Guard
-from nerloom.integrations.serving.messages import Health, Refusal, TagRequest, TagResponse, parse
+from nerloom.integrations.serving.messages import (
+    MAX_TEXTS,
+    Health,
+    Refusal,
+    TagRequest,
+    TagResponse,
+    parse,
+)
 from nerloom.integrations.serving.tagger import Tagger
 
 JSON = "application/json"
@@ -62,7 +69,7 @@ def _description(guard: Guard, max_queue: int) -> dict[str, Any]:
         401: "The server has a token, and the request lacks it.",
         408: "The body came too slowly.",
         413: f"The body is over {guard.max_bytes:,} bytes.",
-        422: "The request is malformed.",
+        422: f"The request is malformed, or has over {MAX_TEXTS:,} texts.",
         500: "The model failed on these texts.",
         503: f"The queue of {max_queue:,} requests is full.",
     }

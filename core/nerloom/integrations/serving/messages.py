@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from nerloom.errors import NerloomError
 
+MAX_TEXTS = 10_000
+
 
 class _Message(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
@@ -18,7 +20,9 @@ class TagRequest(_Message):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    texts: list[str] = Field(examples=[["Heparin was given for thrombosis."]], fail_fast=True)
+    texts: list[str] = Field(
+        examples=[["Heparin was given for thrombosis."]], max_length=MAX_TEXTS, fail_fast=True
+    )
     min_score: float | None = Field(default=None, ge=0, le=1, allow_inf_nan=False)
     """Leave out the mentions scored lower."""
     labels: list[str] | None = Field(default=None, min_length=1, fail_fast=True)
@@ -41,6 +45,16 @@ class Mention(_Message):
     """Its id, if the model links. Several are joined by |."""
     concept_name: str | None = None
     concept_score: float | None = None
+    concept_match: str | None = None
+    """Why the concept was chosen: name, synonym, abbreviation, learned, near or broader."""
+    concept_taxon: str | None = None
+    """A gene's organism."""
+    concept_ortholog: str | None = None
+    """A gene's human ortholog."""
+    concepts: list[dict[str, str | float]] | None = None
+    """The concepts one by one, only where the keys above cannot hold them exactly."""
+    attributes: dict[str, bool | int | float | str] | None = None
+    """What else the model says of the mention, such as that it is negated."""
 
 
 class TaggedText(_Message):
@@ -95,4 +109,6 @@ def _explain(error: ValidationError) -> str:
     key, *indexes = fault["loc"] or [None]
     if key not in TagRequest.model_fields or fault["type"] == "missing":
         return 'the body must be {"texts": [...]}, with no other keys but min_score and labels.'
+    if key == "texts" and fault["type"] == "too_long":
+        return f"texts: over the limit of {MAX_TEXTS:,} in a request. Send fewer at a time."
     return f"{key}{''.join(f'[{index}]' for index in indexes)}: {fault['msg']}."

@@ -30,13 +30,19 @@ function coloured(made, label) {
 const rangesOf = (mention) => mention.fragments ?? [[mention.start, mention.end]];
 
 function conceptsOf(mention) {
-  const names = mention.concept_name?.split("|") ?? [];
-  return (mention.concept?.split("|") ?? []).map((id, index) => ({ id, name: names[index] ?? "" }));
+  if (mention.concepts) return mention.concepts;
+  // tmVar's ids, such as p|SUB|V|600|E, have bars of their own and semicolons between them.
+  const ids = mention.concept?.split(/;|^[cgmnpr]?\|/.test(mention.concept) ? ";" : "|") ?? [];
+  const names = ids.length > 1 ? mention.concept_name?.split("|") : [mention.concept_name];
+  return ids.map((id, index) => ({ id, name: names?.[index], score: mention.concept_score }));
 }
 
+const attributesOf = (mention) =>
+  Object.entries(mention.attributes ?? {}).map(([name, value]) => (value === true ? name : `${name}=${value}`));
+
 function describe(mention) {
-  const concepts = conceptsOf(mention).map(({ id, name }) => `${name} ${id}`.trim());
-  return [mention.label, mention.score?.toFixed(2), ...concepts].filter(Boolean).join(" · ");
+  const concepts = conceptsOf(mention).map(({ id, name = "" }) => `${name} ${id}`.trim());
+  return [mention.label, mention.score?.toFixed(2), ...concepts, ...attributesOf(mention)].filter(Boolean).join(" · ");
 }
 
 // The text, cut wherever a mention starts or ends, so that mentions may nest, cross or have gaps.
@@ -72,16 +78,15 @@ function mark(slice, open, from, to) {
     .join();
   for (const { mention } of outwards.filter(({ end }) => end === to)) {
     const name = coloured(element("bdi", {}), mention.label);
-    name.dataset.label = mention.label;
+    name.dataset.label = [mention.label, ...attributesOf(mention)].join(" · ");
     made.append(name);
   }
   return made;
 }
 
 function row(mention) {
-  const chance = mention.concept_score?.toFixed(2) ?? "";
-  const concepts = conceptsOf(mention).map(({ id, name }) =>
-    element("div", {}, element("bdi", {}, name), " ", element("code", {}, id), " ", element("small", {}, chance)),
+  const concepts = conceptsOf(mention).map(({ id, name = "", score }) =>
+    element("div", {}, element("bdi", {}, name), " ", element("code", {}, id), " ", element("small", {}, score?.toFixed(2) ?? "")),
   );
   const offsets = rangesOf(mention).map((range) => range.join("–"));
   return element(
@@ -90,6 +95,7 @@ function row(mention) {
     element("td", {}, element("bdi", {}, mention.text)),
     element("td", {}, coloured(element("bdi", { className: "chip" }, mention.label), mention.label)),
     element("td", { className: "concept" }, ...concepts),
+    element("td", { className: "attributes" }, element("bdi", {}, attributesOf(mention).join(", "))),
     element("td", { className: "number" }, offsets.join(", ")),
     element("td", { className: "number" }, mention.score?.toFixed(2) ?? ""),
   );
@@ -115,6 +121,7 @@ function showMentions() {
   byId("mentions").replaceChildren(rows);
   byId("list").hidden = !shown.length;
   byId("list").classList.toggle("unlinked", !all.some(({ concept }) => concept));
+  byId("list").classList.toggle("unqualified", !all.some(({ attributes }) => attributes));
   byId("least-shown").value = least.toFixed(2);
   const part = shown.length < all.length ? `${shown.length} of ` : "";
   byId("status").textContent = `${part}${all.length} mention${all.length === 1 ? "" : "s"}`;
