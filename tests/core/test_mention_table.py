@@ -53,9 +53,10 @@ def test_an_endless_sentence_is_cut_around_each_mention(tmp_path):
 
 
 def test_each_mention_has_the_first_section_that_holds_it(tmp_path):
-    spans = [(4, 7, "inner"), (0, 11, "outer")]
+    spans = [(4, 7, "Methods"), (0, 11, "Body")]
     sections = [{"start": start, "end": end, "name": name} for start, end, name in spans]
     entities = [Entity(start, start + 3, "D") for start in (8, 0, 4, 12)]
     document = Document("1", "flu flu flu flu", entities, extra={"sections": sections})
-    names = [row["section"] for row in rows_of([document], tmp_path / "a.csv")]
-    assert names == ["outer", "outer", "inner", ""]
+    rows = rows_of([document], tmp_path / "a.csv")
+    assert [row["section"] for row in rows] == ["Body", "Body", "Methods", ""]
+    assert [row["section_type"] for row in rows] == ["other", "other", "methods", ""]

@@ -93,6 +93,8 @@ class Source:
         self.is_only_input = id is None
         self.inputs = inputs or InputFiles([path] if path else [])
         """For a format whose later files revise the earlier ones."""
+        self.is_gold = False
+        """True if the mentions are to be trained on, or scored against."""
         self._problems = problems or Problems()
         self._closing = ExitStack()
         self._rest = self._decode()

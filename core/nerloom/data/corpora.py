@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ class Corpus:
             source, renames = listing.part(split, documents), listing.renames
         else:
             source = ()
-        return [relabel(document, renames) for document in documents_of(source, reader)]
+        return [relabel(d, renames) for d in documents_of(source, replace(reader, gold=True))]
 
     def labels(self, reader: Reader) -> set[str]:
         """Those that it annotates: the labels of all its splits."""
@@ -92,7 +92,7 @@ def read_test(data: Split, reader: Reader) -> tuple[list[Document], Corpus | Non
         if data != "-" and not Path(data).exists():
             known = suggest(data, [SAMPLE, *catalogue()])
             raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
-        return list(reader.read(data)), None
+        return list(replace(reader, gold=True).read(data)), None
     corpus = Corpus.find(data)
     if "test" not in (corpus.splits or catalogue()[corpus.name].splits):
         raise NerloomError(f"{data}: this has no test split. Name the file to score on.")

@@ -56,6 +56,8 @@ class Reader:
     encoding: str | None = None
     """None means UTF-8."""
     skip_invalid: bool = False
+    gold: bool = False
+    """Set by training and scoring, so that a format can refuse mentions that nobody checked."""
     registry: Registry = field(default_factory=Registry, repr=False)
 
     def read(self, path: PathName) -> Iterator[Document]:
@@ -96,6 +98,7 @@ class Reader:
         for path in paths:
             id = ids.get(path) if path else None
             with Source(path, self.encoding, problems, id, inputs) as source:
+                source.is_gold = self.gold
                 yield from self._read_source(source)
         problems.summarise()
 

@@ -23,6 +23,7 @@ MENTION_COLUMNS: dict[str, type] = {
     "concept_taxon": str,
     "concept_ortholog": str,
     "section": str,
+    "section_type": str,
     "sentence_number": int,
     "sentence": str,
 }
@@ -48,7 +49,7 @@ def mention_rows(
         row |= {"id": document.id, "start": entity.start, "end": entity.end, "label": entity.label}
         row |= {"mention": entity.text, "score": entity.score, **Concept.columns(entity.concepts)}
         if section := sections.get(entity.start):
-            row["section"] = section[2]
+            row["section"], row["section_type"] = section.name or None, section.type
         if bounds:
             first = max(bisect_right(starts, entity.start), 1)
             last = max(bisect_right(starts, entity.end - 1), first)
@@ -64,11 +65,11 @@ def mention_rows(
 def _sections_by_offset(document: Document) -> dict[int, Section]:
     """For the start of each mention, the first section that holds it."""
     offsets = sorted(entity.start for entity in document.entities)
-    return {
-        offset: section
-        for section in reversed(sections_of(document))
-        for offset in offsets[bisect_left(offsets, section[0]) : bisect_left(offsets, section[1])]
-    }
+    found: dict[int, Section] = {}
+    for section in reversed(sections_of(document)):
+        first, last = bisect_left(offsets, section.start), bisect_left(offsets, section.end)
+        found |= dict.fromkeys(offsets[first:last], section)
+    return found
 
 
 def _excerpt(text: str, start: int, end: int, entity: Entity) -> str:

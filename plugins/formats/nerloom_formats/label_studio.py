@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from nerloom.api import Document, Entity, Format, Match, Source, Target, columns_of
+from nerloom.api import Document, Entity, Format, Match, NerloomError, Source, Target, columns_of
 from nerloom_formats import JsonlOptions, TableOptions
 from nerloom_formats.json_records import first_record, is_json, json_line, json_records
 from nerloom_formats.records import Record, explain, to_documents
 from nerloom_formats.spans import holds_regions
 from nerloom_formats.tables.delimited import heading_names, table_records
+from nerloom_formats.tables.rows import AS_RECORDS
 from nerloom_formats.tables.writing import count_beyond_columns, count_beyond_spans, sections_cell
 
 # Two of the three exports replace `id` by the number of the task.
@@ -22,6 +23,10 @@ _BOOKKEEPING = (
 )  # fmt: skip
 _OWN = ("id", "text", "label", "entities", DOCUMENT_ID, "annotator", *_BOOKKEEPING)
 _UNFINISHED = "tasks that nobody has annotated"
+_UNCHECKED = (
+    "these tasks have no annotations, and unchecked predictions are not gold. Import the tasks "
+    "into Label Studio, annotate them, and use its export."
+)
 _NO_TEXT = (
     "this task has a file's address in place of its text, so its mentions cannot be read. "
     "Put each file's text under `text`, or import the texts into Label Studio as tasks."
@@ -76,10 +81,7 @@ class LabelStudio(Format):
         if source.head.lstrip().startswith(("[", "{")):
             records, options = json_records(source), JsonlOptions(**given)
         else:
-            records, options = (
-                table_records(source, TableOptions(**given)),
-                JsonlOptions(text_column="text"),
-            )
+            records, options = table_records(source, TableOptions(**given)), AS_RECORDS
         return to_documents(self._finished(records, source), options, source)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
@@ -126,15 +128,19 @@ def _holds_address(record: Record) -> bool:
     text = str(record.get("text") or "").strip()
     if not (_ADDRESS.fullmatch(text) or _LINK.fullmatch(text)):
         return False
-    if not holds_regions(regions := record.get("entities") or record.get("label")):
+    regions: Any = record.get("entities") or record.get("label")
+    if not holds_regions(regions):
         return DOCUMENT_ID not in record and bool(_ADDRESS.fullmatch(text))
-    return not all(isinstance(r, dict) and str(r.get("text")) in text for r in regions)
+    start, end, quoted = (regions[0].get(key) for key in ("start", "end", "text"))
+    return not (isinstance(start, int) and isinstance(end, int) and text[start:end] == quoted)
 
 
 def _of_task(record: Record, source: Source) -> Record | None:
     """Its ground truth, or else its latest annotation. A task not yet imported has predictions."""
     task = _Task.model_validate(record)
     if task.annotations is None:
+        if source.is_gold:
+            raise NerloomError(f"{source.name}: {_UNCHECKED}")
         done = [_Annotation.model_validate(prediction) for prediction in task.predictions]
         done = done or [_Annotation()]
     else:

@@ -165,3 +165,19 @@ def test_a_text_that_is_only_a_link_is_still_read(file):
     data = {"text": "https://gout.example"}
     task = {"id": 1, "data": data, "annotations": [annotation(regions, "")]}
     assert named(*read(file("a.json", json.dumps([task])))) == [("gout", "Disease")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["train", "light", "--train", "tasks.json", "--out", "model"],
+        ["score", "tasks.json", "tasks.json"],
+        ["split", "tasks.json", "--out", "data"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_unchecked_predictions_are_refused_as_gold(cli, command):
+    nerloom.write([TAGGED], "tasks.json", format="label-studio")
+    status, _, err = cli(*command)
+    assert status != 0
+    assert "unchecked predictions are not gold" in err
