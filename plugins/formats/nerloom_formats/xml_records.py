@@ -1,6 +1,7 @@
 """The records of an XML file, one at a time. No entity is expanded, and nothing is fetched."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from html.entities import html5
 from typing import NoReturn
@@ -38,6 +39,9 @@ def xml_records(
         raise NerloomError(f"{source.name}:1: not {kind}: {found}. See --from.")
 
     def refuse(reason: str) -> NoReturn:
+        if cut and source.path:  # only the whole text gives the fault's true line
+            with source.beside(source.path) as whole:
+                deque(xml_records(whole, kind, sets, singles), maxlen=0)
         raise NerloomError(f"{source.name}:{parser.CurrentLineNumber}: {reason}")
 
     def character(name: str, _: object) -> None:
@@ -52,9 +56,10 @@ def xml_records(
     parser.SkippedEntityHandler = character
     parser.EntityDeclHandler = lambda *_: refuse("XML entities are refused. Write their text out.")
     parser.UseForeignDTD(True)
+    cut = _elements_named(unwanted) if unwanted and source.path and source.path.is_file() else None
     try:
         for block in source.blocks():
-            parser.Parse(_without(block, unwanted))
+            parser.Parse(cut.sub("", block) if cut else block)
             if root in sets and len(outside):
                 yield from outside[0][:-1]  # the last may be unfinished
                 del outside[0][:-1]
@@ -71,15 +76,9 @@ def one_line(text: str) -> str:
     return " ".join(filter(None, (line.strip(" \t\r") for line in text.split("\n")))).strip()
 
 
-def _without(block: str, names: Collection[str]) -> str:
-    """Each such element that lies whole in the block leaves only its line ends."""
-    opening = re.compile(rf"<({'|'.join(names)})(?: [^<>/]*)?>")
-    pieces, done, place = [], 0, 0
-    while names and (found := opening.search(block, place)):
-        place, name = found.end(), found[1]
-        inside = block[place : (end := block.find(f"</{name}>", place))]
-        # Were the closing tag missing, the next record's would be found.
-        if end >= 0 and f"<{name}>" not in inside and f"<{name} " not in inside:
-            pieces += [block[done : found.start()], "\n" * inside.count("\n")]
-            done = place = end + len(name) + 3
-    return "".join([*pieces, block[done:]])
+def _elements_named(names: Collection[str]) -> re.Pattern[str]:
+    # A second opening tag ends the match, lest a missing closing tag cost the next record.
+    either = (
+        rf"{name}(?: [^<>/]*)?>[^<]*+(?:<(?!/?{name}[ >])[^<]*+)*+</{name}>" for name in names
+    )
+    return re.compile(f"<(?:{'|'.join(either)})")

@@ -56,7 +56,7 @@ def finished(text: str) -> str:
         text = _MARKS.sub(_note, text)
     if UP in text:
         text = _SCRIPT.sub(_spelled, text.replace(DOWN + UP, ""))
-    return text if text.isprintable() else text.translate(_PLACEHOLDERS)
+    return text.translate(_PLACEHOLDERS) if UP in text or _OPEN in text else text
 
 
 def _content(element: Element, source: Source) -> str:

@@ -93,7 +93,8 @@ def _parts(record: Element, meta: Element, source: Source) -> Iterator[Part]:
     for name, holder in holders:
         passages: Passages = [(holder.get("sec-type", ""), [])]
         _gather(holder, passages, source)
-        yield from (Part(name, finished("".join(pieces)), kind) for kind, pieces in passages)
+        for kind, pieces in passages:
+            yield name, finished("".join(pieces)), {"kind": kind} if kind else {}
 
 
 def _gather(root: Element, passages: Passages, source: Source) -> None:

@@ -23,10 +23,12 @@ _DELETIONS = ("DeleteCitation", "DeleteDocument")
 _UNWANTED = (
     "AuthorList", "ChemicalList", "CommentsCorrectionsList", "DateCompleted", "DateRevised",
     "GrantList", "InvestigatorList", "KeywordList", "MedlineJournalInfo", "MeshHeadingList",
-    "PubmedData",
+    "PubmedData", "PublicationTypeList", "ArticleDate", "ELocationID", "Pagination",
 )  # fmt: skip
 
-Numbered = Iterator[tuple[int, Document]]
+Fields = tuple[str, list[Part], str, str]
+"""The arguments of `article`."""
+Numbered = Iterator[tuple[int, Fields]]
 
 
 class PubMed(Format):
@@ -38,7 +40,7 @@ class PubMed(Format):
         if len(source.inputs.paths) < 2 or not source.path or not source.path.is_file():
             return _on_its_own(source)
         revisions = _revisions(source.inputs, source.encoding)
-        return _but(revisions.articles(source.path, live=False), _documents(source, []), source)
+        return _but(revisions.articles(source.path, live=False), _articles(source, []), source)
 
 
 def live_pmids(files: Iterable[str | PathLike[str]]) -> Iterator[tuple[Path, set[str]]]:
@@ -49,28 +51,26 @@ def live_pmids(files: Iterable[str | PathLike[str]]) -> Iterator[tuple[Path, set
 
 
 def _on_its_own(source: Source) -> Iterator[Document]:
-    """The documents wait in a temporary file, as a later record may replace any of them."""
+    """The articles wait in a temporary file, as a later record may replace any of them."""
     ids: list[Record] = []
     count, fault = 0, None
     with TemporaryFile() as waiting:
         try:
-            for number, d in _documents(source, ids):
-                pickle.dump((number, d.id, d.text, d.extra), waiting)
+            for numbered in _articles(source, ids):
+                pickle.dump(numbered, waiting)
                 count += 1
         except NerloomError as error:
             ids, fault = [], error
         waiting.seek(0)
-        saved = (pickle.load(waiting) for _ in range(count))
-        documents = ((number, Document(id, text, extra=extra)) for number, id, text, extra in saved)
         outdated = Revisions([Path()], lambda _: ids).articles(Path(), live=False)
-        yield from _but(outdated, documents, source)
+        yield from _but(outdated, (pickle.load(waiting) for _ in range(count)), source)
     if fault:
         raise fault
 
 
-def _but(outdated: Collection[int], documents: Numbered, source: Source) -> Iterator[Document]:
+def _but(outdated: Collection[int], articles: Numbered, source: Source) -> Iterator[Document]:
     source.omit("articles that another record replaces or deletes", len(outdated))
-    return (document for number, document in documents if number not in outdated)
+    return (article(*fields) for number, fields in articles if number not in outdated)
 
 
 @lru_cache(1)
@@ -89,7 +89,7 @@ def _scan(path: Path, encoding: str | None) -> Iterator[Record]:
             yield from _ids(number, record)
 
 
-def _documents(source: Source, ids: list[Record]) -> Numbered:
+def _articles(source: Source, ids: list[Record]) -> Numbered:
     """Each after the number of its record. This adds the PMID of every record to `ids`."""
     for number, record in _records(source, _UNWANTED):
         ids += (found := _ids(number, record))
@@ -99,7 +99,7 @@ def _documents(source: Source, ids: list[Record]) -> Numbered:
             source.invalid(None, f"record {number}, a <{record.tag}>, has no PMID.")
         else:
             try:
-                yield number, _document(found[0].pmid, _citation(record), source)
+                yield number, _fields(found[0].pmid, _citation(record), source)
             except RecursionError:
                 source.invalid(None, f"the article {found[0].pmid!r} is nested too deeply.")
 
@@ -119,22 +119,22 @@ def _records(source: Source, unwanted: Collection[str]) -> Iterator[tuple[int, E
 
 
 def _citation(record: Element) -> Element:
-    return next((part for part in (record, *record) if part.tag in _CITATIONS), Element("none"))
+    for part in (record, *record):
+        if part.tag in _CITATIONS:
+            return part
+    return Element("none")
 
 
-def _document(pmid: str, citation: Element, source: Source) -> Document:
-    def text(parent: Element, tag: str) -> str:
-        return text_of(parent.find(tag), source)
-
+def _fields(pmid: str, citation: Element, source: Source) -> Fields:
     is_book = citation.tag == "BookDocument"
     work = citation if is_book else _child(citation, "Article")
     issue = _child(work, "Book" if is_book else "Journal")
-    journal = text(issue, "BookTitle" if is_book else "Title")
-    date = " ".join(
-        _child(issue if is_book else _child(issue, "JournalIssue"), "PubDate").itertext()
-    )
+    journal = text_of(issue.find("BookTitle" if is_book else "Title"), source)
+    date = _child(issue if is_book else _child(issue, "JournalIssue"), "PubDate")
     title = first_title(
-        text(work, "ArticleTitle"), text(work, "VernacularTitle"), journal * is_book
+        text_of(work.find("ArticleTitle"), source),
+        text_of(work.find("VernacularTitle"), source),
+        journal if is_book else "",
     )
     abstracts = work.findall("Abstract")
     for other in citation.findall("OtherAbstract"):
@@ -143,15 +143,21 @@ def _document(pmid: str, citation: Element, source: Source) -> Document:
         else:
             source.omit("translations of abstracts")
     parts = [_part(part, source) for each in abstracts for part in each.findall("AbstractText")]
-    return article(pmid, [Part(TITLE, title), *parts], date, journal)
+    return (
+        pmid,
+        [(TITLE, title), *parts],
+        date.findtext("Year") or "".join(date.itertext()),
+        journal,
+    )
 
 
 def _part(element: Element, source: Source) -> Part:
     label, text = element.get("Label", "").strip(), text_of(element, source)
     if label in ("", "UNLABELLED"):
-        return Part(ABSTRACT, text)
-    category = element.get("NlmCategory", "")
-    return Part(label, text, "" if category in (label, "UNASSIGNED") else category, abstract=True)
+        return ABSTRACT, text
+    category = element.get("NlmCategory", label)
+    kind = {} if category in (label, "UNASSIGNED") else {"kind": category}
+    return label, text, {"abstract": True, **kind}
 
 
 def _child(parent: Element, tag: str) -> Element:
