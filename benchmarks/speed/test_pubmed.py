@@ -34,6 +34,8 @@ for _, element in iterparse(gzip.open(sys.argv[1]), tag="PubmedArticle", remove_
 """,
 }
 
+READING = "import sys, nerloom; assert sum(1 for _ in nerloom.read(sys.argv[1])) == 30_000"
+
 AUTHOR = """
           <Author ValidYN="Y">
             <LastName>Author{0}</LastName>
@@ -136,6 +138,7 @@ def test_conversion(record, baseline, tmp_path):
         assert count == 30_000
         for name, program in PEERS.items():
             rounds[f"peer: {name}"].append(seconds_and_megabytes("-c", program, path)[0])
+        rounds["`nerloom.read`"].append(seconds_and_megabytes("-c", READING, path)[0])
         rounds["`nerloom convert` to JSON lines"].append(seconds)
     for name, took in rounds.items():
         record("30,000 articles: articles a CPU second", name, count / median(took), seconds=took)

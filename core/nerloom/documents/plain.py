@@ -113,15 +113,17 @@ class Plain:
         if tag["closing"]:
             if self.ends and self._around == ("", ""):
                 self.ends[-1] = tag.end()
-            self._put(self._around[1].lstrip("]"), tag.end())
+            self._put(self._around[1], tag.end())
             self._script_start = None
             return
         self._around = "", ""
         if name == "sup" and (raised := _RAISED.match(self.given, tag.end())):
             before = "".join(piece[-REACH:] for piece in self._pieces[-REACH:])
             after = plain_word(self.given[raised.end() : raised.end() + 3 * REACH])
-            self._around = superscript(before, plain_word(raised[1]), after)
-            if self._around[0] == "^[":
+            script = plain_word(raised[1]).strip()
+            self._around = superscript(before, script, after)
+            if re.match(NOTE, script.join(self._around)):
+                self._around = "", ""
                 self._skip(raised.end())
                 return
         self._put(self._around[0], tag.end())

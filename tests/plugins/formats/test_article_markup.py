@@ -84,6 +84,8 @@ def test_a_formula_with_no_text_is_counted(file, caplog):
         (f"<sup>{cite(6)}</sup>", "^[6]"),
         (cite("<sup>6</sup>"), "^[6]"),
         ("<sup>6</sup>", "^[6]"),
+        ("<sup>[6]</sup>", "^[6]"),
+        (f"<sup>[{cite(6)}]</sup>", "^[6]"),
         (f"<sup>{cite(6)},{cite(7)}</sup>", "^[6,7]"),
         (f"{cite(6)}<sup>-</sup>{cite(9)}", "^[6-9]"),
         (f" [{cite(6)}, {cite(7)}]", " [^6, 7]"),
