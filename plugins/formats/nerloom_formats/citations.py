@@ -9,8 +9,11 @@ from dataclasses import replace
 from typing import ClassVar
 
 from nerloom.api import Document, Format, Match, Source
+from nerloom_formats import TableOptions
 from nerloom_formats.articles import ABSTRACT, TITLE, article
 from nerloom_formats.columns import QUOTED
+from nerloom_formats.tables.delimited import Heading, find_heading, rows_below
+from nerloom_formats.tables.headings import filled
 
 Fields = dict[str, list[str]]
 """The values of each tag."""
@@ -22,6 +25,7 @@ class Citations(Format):
     """Records of fields, each after a tag of two characters. Tags are listed best first."""
 
     field: ClassVar[re.Pattern[str]]
+    """Its groups are the tag, any gap before a dash, and the value."""
     start: ClassVar[str]
     ids: ClassVar[tuple[str, ...]]
     titles: ClassVar[tuple[str, ...]]
@@ -41,7 +45,7 @@ class Citations(Format):
 
     def _records(self, source: Source) -> Iterator[Fields]:
         fields: Fields = {}
-        first, last = 0, list[str]()
+        first, gap, last = 0, "", list[str]()
         for number, line in source.lines():
             # Files that were joined end to end may have a byte-order mark on any line.
             line = line.removeprefix("\ufeff").rstrip()
@@ -49,20 +53,21 @@ class Citations(Format):
             if field and field[1] == self.start:
                 if fields:  # the line that ends it is missing, but nothing else is
                     yield fields
-                fields, first = {}, number
+                fields, first, gap = {}, number, field[2]
             elif not fields:
                 # Providers put their name, or a record's number, between records.
                 if field and field[1] in (*self.titles, *self.abstracts):
                     source.invalid(number, f"a record starts with the tag {self.start}.")
                 continue
-            if not field:
+            # A wrapped abstract may have a line such as `HR - 0.5`.
+            if not field or (len(field[2]) < len(gap) and field[1] not in (_END, "PMID")):
                 last[-1] = f"{last[-1]} {line.strip()}".strip()
             elif field[1] == _END:
                 yield fields
                 fields = {}
             else:
                 last = fields.setdefault(field[1], [])
-                last.append((field[2] or "").strip())
+                last.append((field[3] or "").strip())
         if fields:
             source.warn(first, f"this record has no {_END} line, so the file may be cut short.")
             yield fields
@@ -85,7 +90,7 @@ class Citations(Format):
 
 class Ris(Citations):
     suffixes = (".ris",)
-    field = re.compile(r"([A-Z][A-Z0-9]|PMID(?= ))\s{1,2}-(?:\s(.*))?", re.S)
+    field = re.compile(r"([A-Z][A-Z0-9]|PMID)(\s{0,2})[-\u2013](?:\s(.*))?", re.S)
     start, doi = "TY", "DO"
     ids = ("PMID", "PM", "AN", "DO")  # `ID` only counts the records of one library
     titles = ("TI", "T1", "CT", "TT", "BT", "ST")
@@ -103,7 +108,7 @@ class Ris(Citations):
 
 class WebOfScience(Citations):
     suffixes = (".ciw", ".isi")
-    field = re.compile(r"([A-Z][A-Z0-9])(?: (.*))?", re.S)
+    field = re.compile(r"([A-Z][A-Z0-9])()(?:\s(.*))?", re.S)
     start, doi = "PT", "DI"
     ids = ("PM", "UT")
     titles = ("TI",)
@@ -115,30 +120,33 @@ class WebOfScience(Citations):
     def match(cls, source: Source) -> Match:
         start = r"\s*(?:FN [^\r\n]+\s+VR [0-9]|PT [A-Z]\s+(?:AU|CA|GP|BE|TI) .*?[\r\n]ER\s)"
         is_tagged = re.match(start, source.head + "\n", re.S)
-        return Match.CERTAIN if is_tagged or _is_tab_delimited(source) else super().match(source)
+        return Match.CERTAIN if is_tagged or _table_heading(source) else super().match(source)
 
     def _records(self, source: Source) -> Iterator[Fields]:
-        return _rows(source) if _is_tab_delimited(source) else super()._records(source)
+        heading = _table_heading(source)
+        return _rows(source, heading) if heading else super()._records(source)
 
 
-def _is_tab_delimited(source: Source) -> bool:
-    names = re.split(r"[\r\n]", source.head.lstrip(), maxsplit=1)[0].split()
-    are_tags = all(re.fullmatch("[A-Z][A-Z0-9]", name) for name in names)
-    return "\t" in source.head[:10] and are_tags and {"PT", "TI"} <= set(names)
+def _table_heading(source: Source) -> Heading | None:
+    """The tags above the tab-delimited export, which a spreadsheet may have saved again."""
+    if not re.search(r"(?i)\bPT\b", source.head[:5000]) or find_heading(source, None):
+        return None
+    return find_heading(source, ["PT", "TI", "UT"]) or find_heading(source, ["PT", "TI", "AB"])
 
 
-def _rows(source: Source) -> Iterator[Fields]:
-    """Web of Science quotes nothing. A spreadsheet that saves the file again quotes some cells."""
-    tags: list[str] = []
-    for number, line in source.lines():
-        cells = line.removeprefix("\ufeff").rstrip().split("\t")
-        if not tags or cells == tags:  # exports that were joined repeat their heading
-            tags = cells if line.strip() else []
-        elif len(cells) > len(tags):
-            source.invalid(number, f"this row has {len(cells)} cells, and the heading {len(tags)}.")
-        elif line.strip():
-            yield {tag: [_unquoted(cell.strip())] for tag, cell in zip(tags, cells, strict=False)}
+def _rows(source: Source, heading: Heading) -> Iterator[Fields]:
+    tags = [name.upper() for name in heading.names]
+    width = len(filled(tags))
+    # Web of Science quotes nothing, so a title may start with a quote.
+    quotes = heading.delimiter != "\t" or '"PT"' in source.head[:5000]
+    for line, cells in rows_below(source, heading, TableOptions(quotes=quotes)):
+        if any(cells[len(tags) :]) or len(cells) < width:
+            source.invalid(line, f"this row has {len(cells)} cells, and the heading has {width}.")
+        elif cells[1:width] != heading.cells[1:width]:  # joined exports repeat their heading
+            values = (cell.strip() if quotes else _unquoted(cell.strip()) for cell in cells)
+            yield {tag: [value] for tag, value in zip(tags, values, strict=False)}
 
 
 def _unquoted(cell: str) -> str:
+    """A spreadsheet quotes the cells that need it."""
     return found[1].replace('""', '"') if (found := QUOTED.fullmatch(cell)) else cell

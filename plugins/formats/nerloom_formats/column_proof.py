@@ -14,7 +14,7 @@ MANY = 5
 
 
 def conll_match(source: Source) -> Match:
-    if source.head.startswith("#FORMAT=WebAnno"):
+    if not source.head.strip() or source.head.startswith("#FORMAT=WebAnno"):
         return Match.NO
     seen = columns.sample(source)
     found = columns.tag_columns(seen.columns) if seen.size else []

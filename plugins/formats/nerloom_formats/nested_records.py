@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nerloom_formats.text_columns import column, text_columns
+from nerloom_formats.spans import LOOSE_SPAN_KEYS, SPAN_KEYS, holds_spans
+from nerloom_formats.text_columns import TOKEN_KEYS, column, prose_paths, text_columns
 
 # Europe PMC's and ClinicalTrials.gov's. Others are recognised by the records inside.
 _ENVELOPES = ("resultList.result", "studies")
@@ -27,13 +28,16 @@ def opened(record: dict[str, Any], wanted: list[str]) -> tuple[str, list[Any]] |
     """If this is an envelope, with no id or text itself: the path of its records, and those."""
     if text_columns(record, None) or any(key.lower().endswith("id") for key in record):
         return None
+    if any(column(record, name) for name in (*wanted, *TOKEN_KEYS)):
+        return None
+    # Beside a text under an unknown key, a list is likelier to hold that text's annotations.
+    has_prose = prose_paths({key: value for key, value in record.items() if isinstance(value, str)})
     found = [
         (path, items)
         for path, items in _lists(record, depth=2)
-        if path in _ENVELOPES or any(_has_text(item, wanted, path) for item in items)
+        if path in _ENVELOPES or (not has_prose and _have_text(items, wanted, path))
     ]
-    is_only_text = not any(column(record, name) for name in wanted)
-    return found[0] if len(found) == 1 and is_only_text else None
+    return found[0] if len(found) == 1 else None
 
 
 def _lists(record: dict[str, Any], depth: int) -> Iterator[tuple[str, list[Any]]]:
@@ -44,8 +48,9 @@ def _lists(record: dict[str, Any], depth: int) -> Iterator[tuple[str, list[Any]]
             yield from ((f"{key}.{path}", items) for path, items in _lists(value, depth - 1))
 
 
-def _has_text(item: dict[str, Any], wanted: list[str], envelope: str) -> bool:
+def _have_text(items: list[Any], wanted: list[str], envelope: str) -> bool:
+    if envelope in (*SPAN_KEYS, *LOOSE_SPAN_KEYS) or holds_spans(items):
+        return False
     if wanted:
-        return any(values_at(item, path.removeprefix(f"{envelope}.")) for path in wanted)
-    is_mention = "start" in item or "offset" in item
-    return bool(text_columns(item, None)) and not is_mention
+        return any(values_at(items, path.removeprefix(f"{envelope}.")) for path in wanted)
+    return any(text_columns(item, None) for item in items)

@@ -26,7 +26,7 @@ _TRIAL_ID = "protocolSection.identificationModule.nctId"
 
 
 def unwrapped(
-    records: Iterable[tuple[int, Any]], options: JsonlOptions, source: Source
+    records: Iterable[tuple[int, Any]], options: JsonlOptions
 ) -> Iterator[tuple[int, Any, JsonlOptions]]:
     """Each record after its line, outside any envelope, with options that name paths from it."""
     for line, record in records:
@@ -39,8 +39,6 @@ def unwrapped(
             "text_column": [name.removeprefix(f"{path}.") for name in wanted] or None,
             "id_column": (options.id_column or "").removeprefix(f"{path}.") or None,
         }
-        if path.partition(".")[0] != "resultList":  # Europe PMC repeats the query
-            count_untagged({k: v for k, v in record.items() if isinstance(v, str)}, source)
         inner_options = options.model_copy(update=inner)
         yield from ((line, item, inner_options) for item in items)
 

@@ -12,10 +12,10 @@ from nerloom_formats import spans as shapes
 from nerloom_formats.record_texts import Record, RecordTexts, take_id, unwrapped
 from nerloom_formats.spans import Mention, Utf16
 from nerloom_formats.tagged import entities_of, read_tag
+from nerloom_formats.text_columns import TOKEN_KEYS
 
 __all__ = ["Record", "explain", "to_documents"]
 
-_TOKEN_KEYS = ("tokens", "words", "tokenized_text")
 _TAG_KEYS = ("ner_tags", "bio_tags", "iob_tags", "ner_labels", "tags", "labels", "ner")
 _DOCCANO_KEYS = ("Comments", "relations", "cats")
 _REFUSED = ("reject", "ignore")
@@ -35,7 +35,7 @@ def to_documents(
 ) -> Iterator[Document]:
     """The documents of records, each after its line. Keys that are not understood go to `extra`."""
     number, texts = 0, RecordTexts(source)
-    for line, record, own_options in unwrapped(records, options, source):
+    for line, record, own_options in unwrapped(records, options):
         number = max(line, number + 1)  # an array may be all on one line
         match record:
             case [str(text), dict(annotations)]:  # as spaCy's examples have it
@@ -68,7 +68,7 @@ def _document(
     is_gliner = "tokenized_text" in record
     counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"
     sentences = record.pop("sentences") if _is_nested(record.get("sentences", 0)) else None
-    tokens = _take(record, _TOKEN_KEYS, (str,)) if sentences is None else None
+    tokens = _take(record, TOKEN_KEYS, (str,)) if sentences is None else None
     tags = _take(record, _TAG_KEYS, (str, int)) if tokens is not None else None
     spans = _take_spans(record, source)
     keys = list(record)  # with the id, as a PMID shows that a title is the text

@@ -12,6 +12,7 @@ Wanted = str | list[str] | None
 """The option `text_column`."""
 
 ID_NAMES = ("id", "pmid")
+TOKEN_KEYS = ("tokens", "words", "tokenized_text")
 
 # Names as `_bare` gives them.
 _TITLES = ("title", "articletitle", "documenttitle", "primarytitle")

@@ -1,5 +1,8 @@
 """RIS, and Web of Science's exports."""
 
+import csv
+import io
+
 import pytest
 
 from helpers import SAMPLES, read
@@ -63,3 +66,19 @@ def test_text_outside_any_record_is_refused(file, content):
 def test_a_quote_that_starts_a_tab_delimited_title_is_text(file):
     documents = read(file("savedrecs.txt", TABS.replace("Gout in", '"Gout" in')))
     assert documents[0].text.startswith('"Gout" in winter') and len(documents) == 2
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_the_tab_delimited_export_may_have_passed_through_a_spreadsheet(file, delimiter, quoting):
+    rows = [["Include?", *line.split("\t")[:10]] for line in TABS.splitlines()]
+    rows[2][3] = '"Asthma"'
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows([["My search"], *rows])
+    texts = [document.text for document in read(file("a.csv", saved.getvalue()))]
+    assert texts == [TEXTS[0], '"Asthma"\n\nSalbutamol helps.']
+
+
+def test_a_wrapped_line_that_looks_like_a_field_stays_in_the_abstract(file):
+    content = "TY  - JOUR\nAB  - Risk fell,\nHR - 0.5.\nER  - \n"
+    assert read(file("a.ris", content))[0].text == "Risk fell, HR - 0.5."

@@ -132,3 +132,12 @@ def test_a_far_cell_of_an_ods_file_is_refused_and_its_padding_is_not(tmp_path):
     assert read(ods(tmp_path / "a.ods", ""))[0].text == "Gout."
     with pytest.raises(NerloomError, match="reaches row 6,003 and column 1,001"):
         read(ods(tmp_path / "a.ods", "x"))
+
+
+def test_a_space_after_each_comma_is_no_part_of_a_cell(file):
+    (document,) = read(file("a.csv", 'text, id, note\nGout., 7, "a, b"\n'))
+    assert (document.id, document.extra["table"]) == ("7", {"note": "a, b"})
+
+
+def test_an_empty_tsv_file_has_no_documents(file):
+    assert read(file("a.tsv", "")) == []

@@ -108,6 +108,19 @@ def test_records_are_found_in_an_envelope_of_any_name(file):
     assert [(d.id, d.text) for d in documents] == [("a-1", "Gout."), ("a-2", "Flu.")]
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"story": "She has gout.", "found": [{"text": "gout"}]},
+        {"story": "Gout", "found": [{"text": "Gout", "begin": 0, "type": "D"}]},
+        {"doc_id": 1, "parts": [{"text": "Gout."}]},
+    ],
+)
+def test_one_records_parts_or_mentions_are_not_taken_for_records(file, record):
+    with pytest.raises(NerloomError, match="text_column"):
+        read(file("a.jsonl", json.dumps(record)))
+
+
 def study(number, **description):
     identification = {"nctId": f"NCT{number}", "briefTitle": "A trial"}
     section = {"identificationModule": identification, "descriptionModule": description}

@@ -26,6 +26,10 @@ class Heading(NamedTuple):
     delimiter: str
     cells: list[str]
 
+    @property
+    def names(self) -> list[str]:
+        return [cell.strip() for cell in self.cells]
+
 
 class Csv(Format):
     suffixes: ClassVar[tuple[str, ...]] = (".csv",)
@@ -36,7 +40,7 @@ class Csv(Format):
     def match(cls, source: Source) -> Match:
         if source.suffix not in ("", ".txt", *cls.suffixes):
             return Match.NO
-        heading = _find_heading(source, None)
+        heading = find_heading(source, None)
         if heading and any(map(PREFIXED.fullmatch, heading.cells)):
             heading = None  # just the word "text" with its tag
         if source.suffix in cls.suffixes:
@@ -68,18 +72,18 @@ def table_records(source: Source, options: TableOptions) -> Iterator[tuple[int, 
     """The record of each row, after its line."""
     if not source.head.strip():
         return
-    if not (heading := _find_heading(source, options.text_column)):
+    if not (heading := find_heading(source, options.text_column)):
         guesses = map(headings.likeliest_heading, _first_rows(source).values())
         names = max(guesses, key=lambda cells: sum(map(headings.is_name, cells)))
         message = no_text_column(names, options.text_column)
         raise NerloomError(f"{source.name}:1: the table {message}.")
-    names, rows = [cell.strip() for cell in heading.cells], _rows(source, heading, options)
-    yield from to_records(names, heading.line, rows, options, source)
+    rows = rows_below(source, heading, options)
+    yield from to_records(heading.names, heading.line, rows, options, source)
 
 
 def heading_names(source: Source) -> list[str]:
     """Those of the heading, or of the first line if no column is known to be text."""
-    heading = _find_heading(source, None)
+    heading = find_heading(source, None)
     return (
         headings.filled(heading.cells) if heading else next(iter(_first_rows(source).values()))[0]
     )
@@ -95,7 +99,7 @@ def _first_rows(source: Source) -> dict[str, list[list[str]]]:
     }
 
 
-def _find_heading(source: Source, wanted: Wanted) -> Heading | None:
+def find_heading(source: Source, wanted: Wanted) -> Heading | None:
     found = (
         Heading(index + 1, delimiter, rows[index])
         for delimiter, rows in _first_rows(source).items()
@@ -122,7 +126,7 @@ def _match_against_prose(source: Source, heading: Heading) -> Match:
     return Match.POSSIBLE if widths else Match.NO
 
 
-def _rows(
+def rows_below(
     source: Source, heading: Heading, options: TableOptions
 ) -> Iterator[tuple[int, list[str]]]:
     lines, delimiter = source.lines(keep_ends=True), heading.delimiter
@@ -138,7 +142,11 @@ def _rows(
             yield line
 
     quoting: Any = csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE
-    table = csv.reader(remembered(), delimiter=delimiter, quoting=quoting, strict=True)
+    # Typed by hand, with a space after each comma. Offsets would count that space.
+    spaced = heading.cells[-1].startswith(" ") and not column(heading.names, ENTITIES)
+    table = csv.reader(
+        remembered(), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=spaced
+    )
     # Many programs write TSV without any quoting. Ours has it, and so has one that is said to.
     unsure = delimiter == "\t" and "quotes" not in options.model_fields_set
     unsure &= not column(heading.cells, ENTITIES)

@@ -10,7 +10,13 @@ from nerloom_formats.records import Record, explain, to_documents
 from nerloom_formats.tables import library, plain_file
 from nerloom_formats.tables.rows import ENTITIES, NO_TEXT, check_heading, id_column_of, take_json
 from nerloom_formats.tables.writing import BATCH, as_text, to_table
-from nerloom_formats.text_columns import column, no_text_column, text_columns, wanted_names
+from nerloom_formats.text_columns import (
+    TOKEN_KEYS,
+    column,
+    no_text_column,
+    text_columns,
+    wanted_names,
+)
 
 _TYPES = {str: "string", int: "int64", float: "float64", bool: "bool"}
 
@@ -68,7 +74,7 @@ def _records(
         try:
             record = {name: _plain(name, row[name], name in texts, source) for name in row}
             is_empty = texts and not any(str(record[name] or "").strip() for name in texts)
-            if is_empty and ENTITIES not in record and "tokens" not in record:
+            if is_empty and not column(record, ENTITIES, *TOKEN_KEYS):
                 source.omit(NO_TEXT)
                 continue
             cells = {name: record.pop(name) or "" for name in texts}
