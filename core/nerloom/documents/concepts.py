@@ -32,13 +32,19 @@ class Concept(NamedTuple):
         """
         if not concepts:
             return {}
-        ids, *others = zip(*concepts, strict=True)
-        columns: dict[str, Any] = {"concept": (";" if "|" in "".join(ids) else "|").join(ids)}
-        for field, values in zip(Concept._fields[1:], others, strict=True):
+        if len(concepts) == 1:
+            return {key: v for key, v in zip(_COLUMNS, concepts[0], strict=True) if v is not None}
+        columns: dict[str, Any] = {}
+        for key, values in zip(_COLUMNS, zip(*concepts, strict=True), strict=True):
             if not (given := [value for value in values if value is not None]):
                 continue
-            if len(values) == 1 or field == "score":
-                columns[f"concept_{field}"] = min(given)
+            if key == "concept":
+                columns[key] = (";" if "|" in "".join(given) else "|").join(given)
+            elif key == "concept_score":
+                columns[key] = min(given)
             else:
-                columns[f"concept_{field}"] = "|".join((v or "").replace("|", "/") for v in values)
+                columns[key] = "|".join((value or "").replace("|", "/") for value in values)
         return columns
+
+
+_COLUMNS = ("concept", *(f"concept_{field}" for field in Concept._fields[1:]))

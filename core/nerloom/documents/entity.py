@@ -52,8 +52,12 @@ class Entity:
     @property
     def detail_keys(self) -> Iterable[str]:
         """What a format may fail to keep: `concept`, `attributes`, and the keys of `extra`."""
-        typed = {"concept": self.concepts, "attributes": self.attributes}
-        return ({key: value for key, value in typed.items() if value} | self.extra).keys()
+        keys = set(self.extra)
+        if self.concepts:
+            keys.add("concept")
+        if self.attributes:
+            keys.add("attributes")
+        return sorted(keys)
 
     def linked_to(self, concepts: Iterable[Concept]) -> "Entity":
         """The same mention, with these concepts in place of any that it had."""

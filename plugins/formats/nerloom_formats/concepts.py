@@ -35,7 +35,7 @@ def take_concepts(fields: Fields) -> tuple[tuple[Concept, ...], Fields]:
         return (), {}
     given = {key: fields.pop(key) for key in KEYS if key in fields}
     concepts = _read(given)
-    is_ours = as_texts(given) == as_texts(_spelled(concepts))
+    is_ours = given == (ours := _spelled(concepts)) or as_texts(given) == as_texts(ours)
     return concepts, {} if is_ours else {ID: given}
 
 
