@@ -108,9 +108,9 @@ def _characters(edges: list[int], size: int) -> int:
 
 
 def _fit(frame: Record) -> tuple[int, int]:
-    """How many mentions match their text, and how many passages are one character apart."""
+    """How many mentions match their text, and how many gaps are as short as tools leave them."""
     gaps = [b["offset"] - a["offset"] - len(_text(a)) for a, b in pairwise(parts_of(frame))]
-    return sum(matches for _, matches in _checked(frame)), gaps.count(1)
+    return sum(matches for _, matches in _checked(frame)), sum(gap in (1, 2) for gap in gaps)
 
 
 def _checked(frame: Record) -> Iterator[tuple[Record, bool]]:

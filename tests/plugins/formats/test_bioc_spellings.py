@@ -90,3 +90,8 @@ def test_ids_are_read_under_each_corpus_infon_and_written_back_there(read, tmp_p
     assert [concept.id for concept in document.entities[0].concepts] == ["7124", "21926"]
     nerloom.write([document], tmp_path / "b.xml", format="bioc")
     assert f'<infon key="{key}">7124,21926</infon>' in (tmp_path / "b.xml").read_text("utf-8")
+
+
+def test_a_blank_line_after_a_greek_letter_is_no_sign_of_bytes(read):
+    document = read([{"offset": 0, "text": "IL-1β"}, {"offset": 7, "text": "It rose."}])
+    assert document.text == "IL-1β\n\nIt rose."
