@@ -51,8 +51,15 @@ def is_folded(first: str, second: str) -> bool:
     for character in full:
         forms = _ascii_forms(character)
         named = {end + len(form) for end in ends for form in forms if folded.startswith(form, end)}
-        ends = named if character.isascii() else named | {end + 1 for end in ends}
+        ends = named | {end + 1 for end in ends} if _folds_freely(character) else named
     return len(folded) in ends
+
+
+def _folds_freely(character: str) -> bool:
+    """Tools differ in the one character that they give for these. Other scripts are not folded."""
+    script = unicodedata.name(character, "").partition(" ")[0]
+    is_foreign = character.isalpha() and script not in ("GREEK", "LATIN", "MICRO")
+    return not character.isascii() and not is_foreign
 
 
 def _ascii_forms(character: str) -> set[str]:

@@ -95,3 +95,11 @@ def test_ids_are_read_under_each_corpus_infon_and_written_back_there(read, tmp_p
 def test_a_blank_line_after_a_greek_letter_is_no_sign_of_bytes(read):
     document = read([{"offset": 0, "text": "IL-1β"}, {"offset": 7, "text": "It rose."}])
     assert document.text == "IL-1β\n\nIt rose."
+
+
+def test_bytes_are_found_in_a_text_of_another_script(read):
+    text = "患者的TNF水平明显升高了"
+    place = {"offset": in_bytes("患者的"), "length": 3}
+    annotation = {"infons": {"type": "Gene"}, "text": "TNF", "locations": [place]}
+    (entity,) = read([{"offset": 0, "text": text, "annotations": [annotation]}]).entities
+    assert (entity.start, entity.end, entity.text) == (3, 6, "TNF")
