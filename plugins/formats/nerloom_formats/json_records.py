@@ -14,6 +14,7 @@ _RECORDS = re.compile(rf"\s*(?:\[\s*)?(?:{_KEY}|{_PAIR})")
 _NOT_LINES = re.compile(r"\s*(?:\[\s*[\[\]{]|[\[{][ \t]*[\r\n])")
 _ARRAY = re.compile(r'\[(?!\s*")')
 _SPACE = re.compile(r"[\s\ufeff]*")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def is_json(head: str) -> bool:
@@ -67,11 +68,10 @@ def json_values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
 
 
 def json_line(value: Any) -> str:
-    line = json.dumps(value, ensure_ascii=False)
-    if line.isascii():
-        return line
-    # Some tools break lines at these too.
-    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
+    line = _encode(value)
+    for mark in () if line.isascii() else "\x85\u2028\u2029":  # some tools break lines at these
+        line = line.replace(mark, f"\\u{ord(mark):04x}")
+    return line
 
 
 def _has_no_record(head: str) -> bool:

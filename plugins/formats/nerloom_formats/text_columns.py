@@ -25,10 +25,12 @@ _NARRATIVES = (
 )  # fmt: skip
 # A search's export has one of these, and may have titles alone.
 _CITATION_KEYS = ("pmid", "externalid", "pubyear")
-# Long, but no prose.
+# Many words, but no prose.
 _BIBLIOGRAPHIC = re.compile(
-    "author|affiliat|address|journal|citation|publi|^source|conference|reference|keyword|mesh"
-    "|grant|fund|copyright|licen[cs]e|url|categor|correspond|editor"
+    r"(first)?authors?(string|list|keywords|fullnames|withaffiliations)?|editors|affiliations?"
+    r"|addresses|correspondenceaddress|journal(/book|info|title|name)?|citation|references"
+    r"|(source|publication)title|publisher|(publication|pub)type(list)?|grantslist|chemicallist"
+    r"|(index)?keywords?(list|plus)?|mesh(terms|headinglist)?|fulltexturllist"
 )
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}")
 
@@ -38,12 +40,7 @@ def column(names: Iterable[str], *wanted: str) -> str | None:
 
     Case, spaces and underscores matter only between two names that differ in nothing else.
     """
-    names = list(names)
-    spelled = {_bare(name): name for name in reversed(names)}
-    for name in wanted:
-        if found := name if name in names else spelled.get(_bare(name)):
-            return found
-    return None
+    return _column(tuple(names), wanted)
 
 
 def wanted_names(names: Iterable[str], wanted: Wanted) -> list[str]:
@@ -91,6 +88,14 @@ def count_untagged(cells: Mapping[str, Any], source: Source) -> None:
         source.omit(f"texts under {path!r}, which --option text_column=[...] can add")
 
 
+# The records of a file nearly all have the same keys.
+@lru_cache(maxsize=256)
+def _column(names: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
+    spelled = {_bare(name): name for name in reversed(names)}
+    found = (name if name in names else spelled.get(_bare(name)) for name in wanted)
+    return next(filter(None, found), None)
+
+
 @lru_cache(maxsize=256)
 def _default_columns(names: tuple[str, ...], annotated: bool) -> Sequence[str]:
     def among(kinds: Sequence[str]) -> list[str]:
@@ -120,7 +125,8 @@ def _section_name(name: str) -> str:
 
 
 def _prose_under(path: str, value: Any) -> Iterator[str]:
-    if not isinstance(value, str | list | dict) or _BIBLIOGRAPHIC.search(_bare(path)):
+    name = _bare(path.rpartition(".")[2])
+    if _BIBLIOGRAPHIC.fullmatch(name):
         return
     if isinstance(value, dict):
         for key, inner in value.items():
@@ -128,7 +134,7 @@ def _prose_under(path: str, value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _prose_under(path, item)
-    elif _is_prose(value.strip(), _bare(path.rpartition(".")[2])):
+    elif isinstance(value, str) and _is_prose(value.strip(), name):
         yield path
 
 

@@ -54,6 +54,12 @@ def test_prose_in_any_other_column_is_counted_unless_the_text_is_named(tmp_path,
     assert "texts under 'Letter'" in message and "2 left out" in message
 
 
+@pytest.mark.parametrize("name", ["Resuscitation", "source_text", "Preferences", "Fundoscopy"])
+def test_a_name_that_only_resembles_a_bibliographic_one_hides_no_prose(file, caplog, name):
+    read(file("a.csv", f"text,{name}\nGout.,She has asthma.\n"))
+    assert f"texts under '{name}'" in caplog.text
+
+
 def test_nested_prose_is_counted_under_its_path(file, caplog):
     record = {"text": "Gout.", "visits": [{"letter": "She has asthma."}]}
     read(file("a.jsonl", json.dumps(record)))
