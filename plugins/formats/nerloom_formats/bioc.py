@@ -39,11 +39,12 @@ _ID_INFON = re.compile(
     r"|ncbi[ _-]?(gene|taxon|taxonomy))([ _-]?(id|identifier|cui)s?)?",
     re.I,
 )
-# Any other infon of a mention is an attribute. `valid` and the rest are tools' bookkeeping.
+# PubTator3 says more of a mention's id in these.
+_ABOUT_THE_ID = (
+    "valid", "normalized", "normalized_id", "database", "biotype", "accession", "ncbi_homologene",
+)  # fmt: skip
 _NOT_ATTRIBUTES = (
-    "type", "score", "name", ATTRIBUTES, *concepts.KEYS,
-    "valid", "normalized", "normalized_id", "database", "biotype", "accession", "annotator",
-    "updated_at", "ncbi_homologene",
+    "type", "score", "name", "annotator", "updated_at", ATTRIBUTES, *concepts.KEYS, *_ABOUT_THE_ID,
 )  # fmt: skip
 
 
@@ -201,7 +202,14 @@ def _take_concepts(annotation: Record) -> tuple[tuple[Concept, ...], Record]:
     annotation["concept_infon"], infons[concepts.ID] = key, infons.pop(key)
     if isinstance(infons.get("name"), str):  # where PubTator3 has the preferred name
         infons[concepts.NAME] = infons.pop("name")
-    return concepts.take_concepts(infons)
+    linked, spelling = concepts.take_concepts(infons)
+    if any(map(_is_about_the_id, infons)):
+        annotation["ids"] = [concept.id for concept in linked]
+    return linked, spelling
+
+
+def _is_about_the_id(infon: str) -> bool:
+    return infon in _ABOUT_THE_ID or bool(_ID_INFON.fullmatch(infon))
 
 
 def _take_attributes(infons: Record) -> Record:
@@ -215,6 +223,10 @@ def _is_free(infon: str) -> bool:
 
 def _annotation(entity: Entity, shift: int, fresh: Iterator[str]) -> Record:
     annotation = copy.deepcopy(entity.extra.get("bioc")) or {"id": next(fresh), "infons": {}}
+    ids = [concept.id for concept in entity.concepts]
+    if annotation.pop("ids", ids) != ids:  # it was linked anew
+        given = annotation["infons"].items()
+        annotation["infons"] = {key: value for key, value in given if not _is_about_the_id(key)}
     renamed = {concepts.ID: annotation.pop("concept_infon", "identifier"), concepts.NAME: "name"}
     linked = {renamed.get(key, key): v for key, v in concepts.concept_fields(entity).items()}
     infons = concepts.as_texts({"type": entity.label, **linked, "score": entity.score})

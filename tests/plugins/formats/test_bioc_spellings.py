@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -103,3 +104,18 @@ def test_bytes_are_found_in_a_text_of_another_script(read):
     annotation = {"infons": {"type": "Gene"}, "text": "TNF", "locations": [place]}
     (entity,) = read([{"offset": 0, "text": text, "annotations": [annotation]}]).entities
     assert (entity.start, entity.end, entity.text) == (3, 6, "TNF")
+
+
+def test_what_a_file_said_of_an_id_goes_when_the_mention_is_linked_anew(read, tmp_path):
+    def infons_of(document):
+        nerloom.write([document], tmp_path / "b.json", format="bioc-json", overwrite=True)
+        (record,) = json.loads((tmp_path / "b.json").read_text("utf-8"))["documents"]
+        return record["passages"][0]["annotations"][0]["infons"]
+
+    title, _ = passages(len)
+    given = {"type": "Gene", "identifier": "1", "normalized_id": 1, "OMIM": "2", "annotator": "a"}
+    title["annotations"][0]["infons"] = given
+    document = read([title])
+    assert infons_of(document) == given
+    relinked = replace(document, entities=[document.entities[0].linked_to([nerloom.Concept("3")])])
+    assert infons_of(relinked) == {"type": "Gene", "identifier": "3", "annotator": "a"}

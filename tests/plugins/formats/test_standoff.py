@@ -158,3 +158,10 @@ def test_tagging_drops_pubtators_gold_relations_and_says_so(cli, file, model_fol
     assert "CID" in cli("convert", path, "--to", "pubtator").out
     _, out, err = cli("tag", model_folder, path, "--to", "pubtator")
     assert "CID" not in out and "relations of mentions that are gone: 1 lost" in err
+
+
+def test_linking_brat_keeps_no_reference_to_an_id_that_is_gone(file, cli, tmp_path):
+    file("a.txt", "Has xqzvw.")
+    path = file("a.ann", "T1\tDisease 4 9\txqzvw\nN1\tReference T1 MESH:D006073\tGout\n")
+    assert cli("link", "biomedical-full", path, "--to", "brat", "-o", "out").status == 0
+    assert (tmp_path / "out/a.ann").read_text() == "T1\tDisease 4 9\txqzvw\n"
