@@ -27,8 +27,10 @@ LONG_LINE = 1_000_000
 NEARBY = 100
 SHOWN = 10
 
-# A declaration that is legible as ASCII is not in UTF-16, whatever it says.
-_XML_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["'](?!utf|ucs)([\w.-]+)""", re.I)
+# A declaration that is legible as ASCII is not in UTF-16. And UTF-8 takes in ASCII.
+_XML_ENCODING = re.compile(
+    rb"""<\?xml\s[^>]*?encoding\s*=\s*["'](?!utf|ucs|.{0,3}ascii)([\w.-]+)""", re.I
+)
 _ELLIPSIS = re.compile(r" ?(?:\.\.\.|\u2026) ?")
 
 

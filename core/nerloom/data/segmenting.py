@@ -1,6 +1,6 @@
 """From a document to its words, by the rules on markup and sections that every segmenter obeys."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from nerloom.documents.plain import Plain
 def segment(segmenter: Segmenter, document: Document, types: Collection[str] = ()) -> Words:
     """The words of each sentence; given `types`, only those in such sections.
 
-    The segmenter sees one section at a time, and no markup.
+    The segmenter sees no markup, and no word or sentence crosses the edge of a section.
     """
     if plain := Plain.of(document):
         return plain.given_words(_by_section(segmenter, plain.forward(document), types))
@@ -35,11 +35,20 @@ def in_sections(document: Document, types: Collection[str]) -> Callable[[int], b
 
 
 def _by_section(segmenter: Segmenter, document: Document, types: Collection[str]) -> Words:
-    text, is_wanted = document.text, in_sections(document, types) if types else None
-    edges = {edge for section in sections_of(document) for edge in section[:2]}
-    sentences = []
-    for start, end in pairwise(sorted({0, len(text), *(e for e in edges if 0 < e < len(text))})):
-        if not text[start:end].isspace() and (not is_wanted or is_wanted(start)):
-            found = segmenter.segment(text[start:end])
-            sentences += [[(a + start, b + start) for a, b in s] for s in found] if start else found
-    return sentences
+    text = document.text
+    edges = sorted(
+        {e for section in sections_of(document) for e in section[:2] if 0 < e < len(text)}
+    )
+    if not types:  # one call is quicker, and will mostly do
+        whole = segmenter.segment(text)
+        if all(
+            bisect_right(edges, s[0][0]) == bisect_left(edges, s[-1][1]) for s in whole if edges
+        ):
+            return whole
+    is_wanted = in_sections(document, types)
+    return [
+        [(first + start, last + start) for first, last in sentence]
+        for start, end in pairwise([0, *edges, len(text)])
+        if text[start:end].strip() and (not types or is_wanted(start))
+        for sentence in segmenter.segment(text[start:end])
+    ]

@@ -97,7 +97,7 @@ class Plain:
         name, reference = (markup["name"] or "").lower(), markup["reference"]
         if reference:
             if reference[0] == "#" or f"{reference};" in html5:
-                self._put(html.unescape(f"&{reference};"), markup.end())
+                self._put(html.unescape(f"&{reference};")[:1], markup.end())
         elif not name:
             self._skip(markup.end())
         elif name in self._names or markup["empty"]:

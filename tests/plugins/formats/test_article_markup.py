@@ -191,6 +191,7 @@ def test_structured_abstracts_have_the_same_types_in_xml_medline_and_their_conve
     xml = file("a.xml", pubmed("Gout", f"<Abstract>{parts}</Abstract>"))
     abstract = " ".join(f"{label}: Gout." for label in labels)
     paths = [xml, file("a.nbib", f"PMID- 1\nTI  - Gout\nAB  - {abstract}\n")]
+    paths.append(file("c.nbib", f"PMID- 1\nTI  - Gout\nAB  - {abstract.title()}\n"))
     for name in ("b.jsonl", "b.csv", "b.parquet"):
         nerloom.write(read(xml), xml.with_name(name))
         paths.append(xml.with_name(name))

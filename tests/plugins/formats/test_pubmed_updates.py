@@ -3,10 +3,14 @@
 import gzip
 import io
 import json
+import re
+import shlex
+import shutil
 
+import pandas
 import pytest
 
-from helpers import read
+from helpers import ROOT, read
 
 
 def record(pmid, title, version=1):
@@ -74,3 +78,18 @@ def test_an_edited_update_file_is_read_anew(files):
 def test_no_article_is_in_both_train_and_test(cli, files, tmp_path):
     cli("split", files[0].parent, "--out", tmp_path / "data", "--dev", "0", "--test", "0.5")
     assert sorted((d.id, d.text) for d in read(tmp_path / "data")) == sorted(LIVE)
+
+
+def test_the_docs_recipes_count_each_live_article_once(cli, tmp_path):
+    shutil.copytree(ROOT / "examples/pubmed", tmp_path, dirs_exist_ok=True)
+    page = (ROOT / "docs/pubmed.md").read_text("utf-8")
+    for command in re.findall(r"```bash\n(.*?)\n```", page, re.S):
+        assert cli(*shlex.split(command)[1:]).status == 0
+    exec(re.search(r"```py\n(.*?)```", page, re.S)[1], names := {})
+    for table in (pandas.read_parquet("live.parquet"), names["mentions"]):
+        drugs = table[table.label == "Chemical"]
+        assert list(zip(drugs.id, drugs.mention, strict=True)) == [
+            ("2", "Doxorubicin"),
+            ("1", "Heparin"),
+            ("5", "Lithium"),
+        ]

@@ -11,6 +11,7 @@ from nerloom_formats.passages import SECTIONS
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: (.*))?", re.S)
 _LABEL = re.compile(r"(?:^|(?<=[.?!)] ))([A-Z][A-Z ,/&-]{1,60}[A-Z]): ")
+_MIXED_CASE_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))([A-Z][a-z]+(?:,?[ /][A-Za-z]+){0,3}): ")
 
 Fields = dict[str, list[str]]
 
@@ -73,7 +74,8 @@ def _document(fields: Fields, source: Source) -> Document:
 def _labelled(section: dict[str, Any], text: str) -> list[dict[str, Any]]:
     """The parts of a structured abstract. Their labels stay in the text, as they may be prose."""
     start, end = section["start"], section["end"]
-    labels = list(_LABEL.finditer(text[start:end]))
+    pattern = _MIXED_CASE_LABEL if _MIXED_CASE_LABEL.match(text[start:end]) else _LABEL
+    labels = list(pattern.finditer(text[start:end]))
     if section["name"] != ABSTRACT or len(labels) < 2 or labels[0].start():
         return [section]
     ends = [*(start + label.start() - 1 for label in labels[1:]), end]
