@@ -90,3 +90,12 @@ def wait_until(condition, seconds=180):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def load_on_torch(model):
+    """A bundled model, passing over the graphs beside its weights."""
+    from nerloom.backends.loading import load_on
+    from nerloom.model.folder import SavedModel
+
+    saved = SavedModel.open(model)
+    return load_on("torch", saved, saved.spec(REGISTRY))

@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import uvicorn
@@ -16,7 +17,6 @@ from nerloom.integrations.serving.guard import Guard
 from nerloom.integrations.serving.server import listen
 from nerloom.integrations.serving.tagger import Tagger
 from nerloom.model.model import Model
-from nerloom.model.pipeline import Pipeline
 
 
 class Answer(NamedTuple):
@@ -47,7 +47,10 @@ def answer_of(connection):
 
 def stand_in(*steps, labels=("Chemical", "Disease")):
     """A model made of these steps, each a function of a list of documents."""
-    return Model(Pipeline(steps), {}, labels, {})
+    steps = [partial(step) for step in steps]
+    for step in steps:
+        step.added_labels, step.added_attributes = labels, ()
+    return Model(steps, {}, {})
 
 
 @contextmanager

@@ -75,9 +75,9 @@ def test_tagging(race, record, name, course, folders, device, flops):
     race(group, name, model.tag, rounds, n_words)
     if name == "fp32":
         documents = [nerloom.Document("", text) for text in rounds[-1]]
-        rows = (row for d in model._pipeline.prepared(documents) for row in sentences_of(d))
-        pieces = sum(model._pipeline.network.prepare(row).n_pieces for row in rows)
-        layers = model._pipeline.network.encoder.network.encoder
+        rows = (row for d in model.tag(documents) for row in sentences_of(d))
+        pieces = sum(model.network.prepare(row).n_pieces for row in rows)
+        layers = model.network.encoder.network.encoder
         needed = 2 * pieces * sum(weight.numel() for weight in layers.parameters())
         limit = flops / needed * n_words(rounds[-1])
         record(group, "the machine's limit for fp32 matrix products", limit)

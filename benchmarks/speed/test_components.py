@@ -7,7 +7,7 @@ import nerloom
 from helpers import words as words_of
 from nerloom.api import Sentence
 from nerloom.backends.torch.network import Network
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.model.parsing import with_parses
 from nerloom.specs.spec import load_spec
 
@@ -56,7 +56,7 @@ def test_refiner(race, name, abstracts, device):
 @torch.no_grad()
 def test_stage(race, slot, name, parsed, device):
     spec = spec_with(**{slot: [name] if slot == "mixers" else name})
-    network = Network.of(spec, Assembly(["Disease"]), parsed).to(device).eval()
+    network = Network.of(spec, Builder(["Disease"]), parsed).to(device).eval()
     examples = list(map(network.prepare, parsed))
     batches = [network.collate(examples[n : n + 64]) for n in range(0, len(examples), 64)]
 

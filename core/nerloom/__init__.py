@@ -22,11 +22,15 @@ if TYPE_CHECKING:
     from nerloom.registry import Registry
     from nerloom.scoring.pairing import score
     from nerloom.scoring.scores import Scores
+    from nerloom.studies.compare import compare
     from nerloom.training.train import train
+
+    __version__: str
 
 __all__ = [
     "Concept", "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "export", "export_to", "import_from", "load", "read", "score", "to_dataframe", "train", "write",
+    "compare", "export", "export_to", "import_from", "load", "read", "score", "to_dataframe",
+    "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
@@ -38,6 +42,7 @@ _HOMES = {
     "Reader": "data.reading",
     "Registry": "registry",
     "Scores": "scoring.scores",
+    "compare": "studies.compare",
     "export": "backends.export.export",
     "export_to": "integrations.converting",
     "import_from": "integrations.converting",
@@ -52,6 +57,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("nerloom")
         if name not in _HOMES:
             raise AttributeError(f"module 'nerloom' has no attribute {name!r}")
         from nerloom.collector import paused

@@ -8,14 +8,23 @@ from nerloom.contracts.component import API_VERSION, Component, Options
 from nerloom.contracts.converter import Converter, ForeignModel
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
-from nerloom.contracts.parts import Linker, Logger, Parser, Refiner, Segmenter, Setup, shared_folder
+from nerloom.contracts.parts import (
+    Linker,
+    Logger,
+    Parser,
+    PipelineStep,
+    Qualifier,
+    Refiner,
+    Segmenter,
+    Setup,
+    shared_folder,
+)
 from nerloom.contracts.source import InputFiles, Source
 from nerloom.documents.abbreviations import abbreviations_in
 from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, highlight, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
-from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
 from nerloom.documents.parse import NEXT, Parse
@@ -56,7 +65,6 @@ __all__ = [
     "Features",
     "ForeignModel",
     "Format",
-    "GappedSpan",
     "InputFiles",
     "Inputs",
     "Linker",
@@ -68,7 +76,9 @@ __all__ = [
     "Options",
     "Parse",
     "Parser",
+    "PipelineStep",
     "Portable",
+    "Qualifier",
     "Refiner",
     "Run",
     "Scheme",

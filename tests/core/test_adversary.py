@@ -7,7 +7,7 @@ import nerloom
 from helpers import REGISTRY, TINY_SPEC
 from nerloom.api import Encoder, Sentence, Span
 from nerloom.backends.torch.network import Network
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.specs.spec import load_spec
 from nerloom.training.adversary import Adversary, uphill
 from nerloom_encoders.bigru.network import BiGRU
@@ -25,7 +25,7 @@ def test_a_small_push_raises_the_loss_by_the_slope_and_leaves_no_trace(name, ber
     spec = load_spec({"encoder": name if name in ("bigru", "lexical") else transformer}, REGISTRY)
     sentence = Sentence(["zinc", "for", "gout"], spans=[Span(2, 3, "X")])
     torch.manual_seed(0)
-    network = Network.of(spec, Assembly(["X"]), [sentence]).eval()
+    network = Network.of(spec, Builder(["X"]), [sentence]).eval()
     batch, adversary = (
         network.collate([network.prepare(sentence)]),
         Adversary(network.encoder, 1e-3),
@@ -54,7 +54,7 @@ def test_training_learns_otherwise_and_logs_the_plain_loss(tmp_path):
 
 def test_an_encoder_without_vectors_is_refused_before_anything_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr(BiGRU, "embedder", Encoder.embedder)
-    with pytest.raises(nerloom.NerloomError, match="no vectors to push"):
+    with pytest.raises(nerloom.NerloomError, match="needs an encoder with"):
         nerloom.train(
             TINY_SPEC, "sample", out=tmp_path / "m", overrides={"training.adversarial": 1}
         )

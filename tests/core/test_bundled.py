@@ -5,7 +5,7 @@ import pytest
 
 import nerloom
 from helpers import REGISTRY, named
-from nerloom.model.folder import BUNDLED, checksum
+from nerloom.model.folder import BUNDLED, SavedModel
 from nerloom.specs.spec import load_spec
 
 FOLDER = BUNDLED / "biomedical"
@@ -59,7 +59,7 @@ def test_a_model_of_your_own_with_that_name_comes_first(model_folder, tmp_path, 
 def test_training_goes_on_from_it_offline(tmp_path):
     overrides = {"training.epochs": 1, "training.learning_rate": 1e-4, "loggers": []}
     model = nerloom.train(data="sample", init="biomedical", out=tmp_path, overrides=overrides)
-    assert model.training["init_sha256"] == checksum(FOLDER)
+    assert model.training["init_sha256"] == SavedModel.open(FOLDER).checksum()
     assert named(model.tag("She took tacrolimus.")) == [("tacrolimus", "Chemical")]
 
 

@@ -10,11 +10,10 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 import nerloom
-from helpers import ROOT, found, read, run
+from bundling import bundle
+from helpers import ROOT, found, load_on_torch, read, run
 from nerloom import NerloomError
 from nerloom.backends.export.agreement import Agreement
-from nerloom.backends.export.bundling import bundle
-from nerloom.backends.loading import load_on_torch
 from nerloom.backends.onnx import word_states
 from nerloom.backends.torch import weights
 from nerloom.model.folder import BUNDLED, GRAPHS, WEIGHTS
@@ -55,7 +54,7 @@ def test_they_tag_without_importing_torch():
 
 def test_a_gpu_that_is_asked_for_gets_the_network_on_torch(monkeypatch):
     monkeypatch.setattr(weights, "choose_device", {"cuda": torch.device("meta")}.get)
-    network = nerloom.load("biomedical", device="cuda")._pipeline.network
+    network = nerloom.load("biomedical", device="cuda").network
     assert {weight.device.type for weight in network.parameters()} == {"meta"}
 
 
@@ -80,4 +79,4 @@ def test_forgetting_words_changes_no_mention(monkeypatch):
     monkeypatch.setattr(word_states, "BYTES_KEPT", 20_000)
     model = pickle.loads(pickle.dumps(nerloom.load("biomedical")))
     assert found(*map(model.tag, TEXTS)) == expected
-    assert sum(map(len, model._pipeline.network.stages[0].known.values())) <= 20_000
+    assert sum(map(len, model.network.stages[0].known.values())) <= 20_000

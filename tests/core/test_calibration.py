@@ -6,14 +6,15 @@ import pytest
 
 import nerloom
 from nerloom import Document, Entity
+from nerloom.model.steps import Recognising
 from nerloom.scoring.calibration import Calibration
 
 
 def test_fitting_undoes_overconfidence():
-    chance = random.Random(0)
-    true_odds = [chance.gauss(1, 1.5) for _ in range(20_000)]
+    rng = random.Random(0)
+    true_odds = [rng.gauss(1, 1.5) for _ in range(20_000)]
     outcomes = [
-        (1 / (1 + math.exp(-2 * odds - 1)), chance.random() < 1 / (1 + math.exp(-odds)))
+        (1 / (1 + math.exp(-2 * odds - 1)), rng.random() < 1 / (1 + math.exp(-odds)))
         for odds in true_odds
     ]
     assert Calibration.fit(outcomes) == pytest.approx((0.5, -0.5), abs=0.05)
@@ -29,8 +30,8 @@ def test_the_error_is_the_gap_between_score_and_share_right():
 
 def test_a_models_scores_pass_through_the_line_fitted_on_dev(model):
     text = "The patient was given cisplatin for breast cancer."
-    raw = nerloom.Model(model._pipeline.up_to_network(), model.spec, [], {}).tag(text)
-    line = Calibration(**model.training["calibration"])
+    raw = nerloom.Model([model.steps[0], Recognising(model.network)], model.spec, {}).tag(text)
+    line = Calibration(**model.training["calibration"]["Disease"])
     assert line != (1, 0) and raw.entities
     assert [e.score for e in model.tag(text).entities] == [line(e.score) for e in raw.entities]
 

@@ -12,7 +12,7 @@ from helpers import REGISTRY, TINY_SPEC, build, found
 from nerloom.api import Sentence
 from nerloom.backends.torch import recurrent
 from nerloom.backends.torch.network import Network
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.specs.spec import load_spec
 from nerloom.specs.training import TrainingOptions
 from nerloom.testing.corpus import tiny_corpus
@@ -52,7 +52,7 @@ def test_training_in_parts_gives_the_same_weights(tmp_path, monkeypatch):
             "overrides": {"encoder.dropout": 0, "decoder.dropout": 0},
         }
         model = nerloom.train(TINY_SPEC, out=tmp_path / out, device="cpu", **settings)
-        return model._pipeline.network.state_dict()
+        return model.network.state_dict()
 
     whole = weights("whole")
     refused = with_memory_for(3, monkeypatch)
@@ -85,7 +85,7 @@ def test_recurrent_layers_stay_in_fp32_under_bf16(device, monkeypatch):
     monkeypatch.setattr(recurrent, "CUDNN", device)
     spec = load_spec(TINY_SPEC | {"mixers": ["attention", "bilstm"]}, REGISTRY)
     sentence = Sentence(["no", "gout"])
-    network = Network.of(spec, Assembly(["X"]), [sentence]).eval().to(device)
+    network = Network.of(spec, Builder(["X"]), [sentence]).eval().to(device)
     batch = network.collate([network.prepare(sentence)])
     with torch.autocast(device, torch.bfloat16):
         by_gru, attended, by_lstm, _ = network.outputs(batch)

@@ -81,7 +81,7 @@ def test_onnxruntime_keeps_to_the_cores_that_the_process_has(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {4, 5, 6}, raising=False)
-    session = nerloom.load("biomedical")._pipeline.network.session.session
+    session = nerloom.load("biomedical").network.session.session
     assert session.get_session_options().intra_op_num_threads == 3
 
 

@@ -25,6 +25,7 @@ class Echo(Runner):
     """Its examples are the sentences themselves."""
 
     stages = (Terms(None, Setup()),)
+    decoder = stages[0]
     run = None
 
     def prepare(self, sentence):

@@ -12,17 +12,18 @@ from helpers import REGISTRY, TINY_SPEC
 from nerloom import NerloomError, Registry
 from nerloom.api import Component, Mixer, Sentence, Span
 from nerloom.backends.torch.network import Network
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
-from nerloom.training.learner import Learner, _parameter_groups
+from nerloom.training.learner import Learner
+from nerloom.training.rates import parameter_groups
 
 SENTENCES = [Sentence(["famotidine", "the", "zinc"], spans=[Span(0, 1, "X")]), Sentence(["asthma"])]
 
 
 def network_of(spec, registry=REGISTRY, labels=("X",)):
     torch.manual_seed(0)
-    return Network.of(load_spec(spec, registry), Assembly(labels), SENTENCES).eval()
+    return Network.of(load_spec(spec, registry), Builder(labels), SENTENCES).eval()
 
 
 def batch_of(network):
@@ -34,7 +35,7 @@ def test_mean_pooling_averages_each_words_own_pieces(bert):
         {"encoder": {"name": "transformer", "model": str(bert)}, "pooling": "mean"}
     )
     batch = batch_of(network)
-    pieces = next(network.outputs(batch))
+    pieces = next(network.states(batch))
     expected = [pieces[0, :2].mean(0), pieces[0, 2], pieces[0, 3:7].mean(0), pieces[1, :2].mean(0)]
     torch.testing.assert_close(network.pool(pieces, batch)[batch.word_mask], torch.stack(expected))
 
@@ -73,7 +74,7 @@ def test_a_mixers_loss_is_added_to_the_decoders():
         registry.add(Component("mixer", "mine", factory))
         network = network_of(TINY_SPEC | {"mixers": ["mine"]}, registry)
         losses.append(network(batch := batch_of(network)))
-    penalty = next(network.outputs(batch))[batch.piece_mask].square().sum()
+    penalty = next(network.states(batch))[batch.piece_mask].square().sum()
     torch.testing.assert_close(losses[1:], [losses[0], losses[0] + penalty])
 
 
@@ -92,7 +93,7 @@ def test_rates_fall_from_the_top_layer_to_the_embeddings(bert):
     training = {"learning_rate": 1, "pretrained_learning_rate": 0.1, "layer_decay": 0.5}
     spec = {"encoder": {"name": "transformer", "model": str(bert)}, "training": training}
     network, options = network_of(spec), load_spec(spec, REGISTRY).training
-    rates = {id(w): g["peak"] for g in _parameter_groups(network, options) for w in g["params"]}
+    rates = {id(w): g["peak"] for g in parameter_groups(network, options) for w in g["params"]}
     inner = network.encoder.network
     parts = network.decoder, inner.encoder.layer[0], inner.embeddings
     assert [{rates[id(w)] for w in part.parameters()} for part in parts] == [{1}, {0.1}, {0.05}]

@@ -86,3 +86,50 @@ def test_light_commands_import_no_heavy_library():
     assert not {"torch", "transformers", "spacy", "stanza", "numpy"} & {
         *json.loads(out.splitlines()[-1])
     }
+
+
+@pytest.mark.parametrize(
+    ("spec", "settings", "new", "pretrained"),
+    [
+        ("light", "encoder=transformer", 6e-3, 3e-5),
+        ("gru-scanet", "encoder=transformer", 1e-3, 3e-5),
+        ("biobygans", "encoder=bigru", 1e-3, 3e-5),
+        ("biobygans", "encoder.model=other", 3e-5, 3e-5),
+        ("biobert", "encoder.lora=8", 1e-3, 3e-5),
+        ("biobert", "encoder.frozen=true", 1e-3, 3e-5),
+        ("biobert", "training.learning_rate=1e-3", 1e-3, 3e-5),
+        ("biobert", "training.learning_rate=5e-5", 5e-5, 5e-5),
+        ("biobert", "training.learning_rate=2e-5 encoder=bigru", 2e-5, 2e-5),
+        ("light", "training.pretrained_learning_rate=2e-3 encoder=transformer", 6e-3, 2e-3),
+        ({"extends": "biobert", "encoder": "lexical"}, "", 1e-3, 3e-5),
+        ({"encoder": "bigru", "training": {"learning_rate": 1e-5}}, "encoder.hidden=8", 1e-5, 1e-5),
+    ],
+)
+def test_new_and_pretrained_weights_each_get_a_rate_that_suits(spec, settings, new, pretrained):
+    training = resolved(spec, *settings.split())["training"]
+    assert (training["learning_rate"], training["pretrained_learning_rate"]) == (new, pretrained)
+
+
+def test_settings_that_were_tuned_for_one_encoder_are_not_handed_to_another():
+    assert resolved("light", "encoder.width=64")["training"]["adversarial"] == 4
+    assert resolved("light", "encoder=transformer")["training"]["adversarial"] == 0
+    kept = resolved("light", "training.adversarial=1", "encoder=transformer")
+    assert kept["training"]["adversarial"] == 1
+    layered = {"extends": "biobert", "training": {"layer_decay": 0.9}}
+    assert resolved(layered, "encoder=bigru")["training"]["layer_decay"] == 1
+
+
+def test_plus_equals_appends_to_a_list():
+    def names(key, *settings):
+        return [choice["name"] for choice in resolved("light-biomedical", *settings)[key]]
+
+    assert names("refiners", "refiners+=[repeats]") == ["abbreviations", "repeats"]
+    assert names("mixers", "mixers+={name: attention, heads: 2}")[-2:] == ["bilstm", "attention"]
+    assert names("refiners", "refiners=null", "refiners+=[repeats]") == ["repeats"]
+    with pytest.raises(NerloomError, match=r"--set: encoder: `\+=` appends to a list"):
+        resolved("light", "encoder+=[bigru]")
+
+
+def test_check_shows_a_saved_model(cli):
+    status, out, _ = cli("check", "biomedical-full", "--set", "refiners+=[repeats]")
+    assert status == 0 and "dictionary" in out and "repeats" in out

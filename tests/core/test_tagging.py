@@ -96,7 +96,7 @@ def test_a_model_folder_holds_no_pickle_and_says_how_it_was_made(model_folder, m
     [
         (
             "model.json",
-            lambda old: old.replace(b'_version": 1', b'_version": 9'),
+            lambda old: old.replace(b'_version": 2', b'_version": 9'),
             "Upgrade nerloom",
         ),
         ("model.json", lambda old: old[:50], "damaged"),

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import nerloom
-from helpers import found, read
-from nerloom.backends.loading import load_on_torch
+from helpers import found, load_on_torch, read
 from nerloom.model.folder import BUNDLED
 from nerloom.testing import check_component
 

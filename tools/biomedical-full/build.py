@@ -8,13 +8,14 @@ Both stages train in the folder WORK, and go on from there if they were interrup
 import argparse
 import logging
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save
 
 import nerloom
-from nerloom.backends.export.bundling import bundle
 from nerloom.model.folder import BUNDLED, COMPONENTS, MANIFEST, WEIGHTS
 
 HERE = Path(__file__).parent
@@ -44,7 +45,7 @@ def install(model: Path, home: Path) -> None:
     shutil.copy(model / MANIFEST, home)
     halves = {name: w.astype(np.float16) for name, w in load_file(model / WEIGHTS).items()}
     (home / WEIGHTS).write_bytes(save(halves))
-    print(bundle(home))
+    subprocess.run([sys.executable, HERE.parent / "bundling.py", home], check=True)
 
 
 if __name__ == "__main__":

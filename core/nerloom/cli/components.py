@@ -15,13 +15,12 @@ from nerloom.errors import NerloomError, suggest
 
 
 def check(spec: o.SpecName, settings: o.Settings = None, as_json: o.AsJson = False) -> None:
-    """Validate a spec and show its pipeline."""
+    """Validate a spec, or a saved model's, and show its pipeline."""
     from nerloom.contracts.component import Options
-    from nerloom.specs.spec import POOLINGS, load_spec
+    from nerloom.model.folder import checked_spec
+    from nerloom.specs.spec import POOLINGS
 
-    resolved = load_spec(spec, nerloom.Registry(), settings or ())
-    for choice in resolved.pipeline():
-        choice.check_paths()
+    resolved = checked_spec(spec, nerloom.Registry(), settings or ())
     if as_json:
         print_json(resolved.as_dict())
         return

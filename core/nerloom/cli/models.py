@@ -1,7 +1,7 @@
 """The commands that train and score."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,11 +12,15 @@ from nerloom.documents.terminal import visible
 from nerloom.errors import log
 from nerloom.jobs.launchers import is_first_process
 
+if TYPE_CHECKING:
+    from nerloom import Reader
+
 File = Annotated[str | None, Option(metavar="FILE", help="This split's file or folder.")]
 
 
 def train(
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The model's folder.")],
+    reader: "Reader",
     spec: Annotated[
         str | None, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")
     ] = None,
@@ -30,15 +34,11 @@ def train(
     settings: o.Settings = None,
     labels: o.Labels = None,
     init: Annotated[
-        str | None, Option(metavar="MODEL", help="Go on from this model, and its spec if no SPEC.")
+        str | None, Option(metavar="MODEL", help="Fine-tune this model; SPEC may be left out.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     overwrite: o.Overwrite = False,
     device: o.Device = "auto",
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Train a model, save it, and score it on the test split."""
     renames = [f"labels={json.dumps(o.renames(labels), ensure_ascii=False)}"] if labels else []
@@ -55,7 +55,7 @@ def train(
             resume=resume,
             overwrite=overwrite,
             device=device,
-            reader=o.reader(format, options, encoding, skip_invalid),
+            reader=reader,
         )
     except KeyboardInterrupt:
         log.warning("interrupted. The same command with --resume goes on from the last checkpoint.")
@@ -72,6 +72,7 @@ def evaluate(
     data: Annotated[
         str, Argument(metavar="FILE_OR_DATA", help="A file, or a corpus's test split.")
     ],
+    reader: "Reader",
     strict: o.Strict = False,
     as_json: o.AsJson = False,
     errors: o.Errors = None,
@@ -80,19 +81,13 @@ def evaluate(
     settings: o.Settings = None,
     min_score: o.MinScore = 0,
     device: o.Device = "auto",
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Score a model."""
-    from nerloom.data.corpora import read_test
     from nerloom.data.writing import check_output
+    from nerloom.model import evaluating
 
     if errors:
-        check_output(errors, overwrite)
-    reader, renames = o.reader(format, options, encoding, skip_invalid), o.renames(labels)
-    gold, corpus = read_test(data, reader)
+        check_output(errors, overwrite, inputs=[data])
     loaded = nerloom.load(
         model,
         device=device,
@@ -100,27 +95,25 @@ def evaluate(
         min_score=min_score,
         registry=reader.registry,
     )
-    print_evaluation(
-        loaded._evaluation(gold, corpus, reader, strict, renames), as_json, errors, overwrite
-    )
+    evaluation = evaluating.evaluate(loaded, data, strict, o.renames(labels), reader)
+    print_evaluation(evaluation, as_json, errors, overwrite)
 
 
 def score(
     gold: Annotated[str, Argument(metavar="GOLD", help="A file, or a corpus's test split.")],
     predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same text, tagged.")],
+    reader: "Reader",
     strict: o.Strict = False,
     as_json: o.AsJson = False,
     errors: o.Errors = None,
     overwrite: o.Overwrite = False,
     labels: o.Labels = None,
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Score any system's output."""
+    from nerloom.data.writing import check_output
     from nerloom.scoring.pairing import paired_evaluation
 
-    reader = o.reader(format, options, encoding, skip_invalid)
+    if errors:
+        check_output(errors, overwrite, inputs=[gold, predicted])
     evaluation = paired_evaluation(gold, predicted, strict, o.renames(labels), reader)
     print_evaluation(evaluation, as_json, errors, overwrite)

@@ -1,12 +1,15 @@
 """The commands that take a model in, and hand one on."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import nerloom
 from nerloom.cli import options as o
 from nerloom.errors import NerloomError, log
+
+if TYPE_CHECKING:
+    from nerloom import Reader
 
 
 def import_(
@@ -36,22 +39,18 @@ def import_(
 def export(
     model: o.ModelName,
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The export's folder.")],
+    reader: "Reader",
     to: Annotated[str, Option(metavar="LIBRARY", help="onnx, or transformers.")] = "onnx",
     int8: Annotated[bool, Option("--int8", help="Keep the matrices as one byte a value.")] = False,
     check: Annotated[
         str, Option(metavar="FILE_OR_DATA", help="The text on which the two must agree.")
     ] = "sample",
     overwrite: o.Overwrite = False,
-    format: o.From = None,
-    options: o.FromOptions = None,
-    encoding: o.Encoding = None,
-    skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Write a model for onnxruntime, which tags without torch, or for another library."""
     if to != "onnx":
-        if int8 or check != "sample" or format or options or encoding or skip_invalid:
+        if int8 or check != "sample" or reader != nerloom.Reader(registry=reader.registry):
             raise NerloomError("--int8, --check and the options for reading are only for ONNX.")
         nerloom.export_to(to, model, out, overwrite=overwrite)
         return log.info(f"saved {out}")
-    reader = o.reader(format, options, encoding, skip_invalid)
     print(nerloom.export(model, out, int8=int8, check=check, overwrite=overwrite, reader=reader))

@@ -6,7 +6,7 @@ from inspect import cleandoc
 from os.path import exists
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -28,6 +28,13 @@ class Options(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    fixed_by_training: ClassVar[tuple[str, ...]] = ()
+    """A stage's options that `--init` may not change, though the weights would keep their shape."""
+
+    def fine_tunes(self) -> bool:
+        """Whether a stage with these options trains pretrained weights, and so suits low rates."""
+        return False
 
     def check_paths(self) -> None:
         """Raise `NerloomError` if a path will not do for training. `nerloom check` calls this.

@@ -22,6 +22,7 @@ _TABLE = [
     Kind("decoder", "decoder", "one", trains=True),
     Kind("refiner", "refiners", "list"),
     Kind("linker", "linker", "optional"),
+    Kind("qualifier", "qualifiers", "list"),
     Kind("logger", "loggers", "list"),
 ]
 

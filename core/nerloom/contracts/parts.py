@@ -1,8 +1,8 @@
 """The contracts of the components that need no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,23 @@ class Setup:
     """What the component's `fit` returned."""
     folder: Path | None = None
     """Where `save` wrote, when a saved model is loaded; None for a new model."""
-    device: str = "auto"
-    """For a part that runs a model of its own: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`."""
+    overridden: Collection[str] = ()
+    """The options that the user has set for a saved model. Files that they name are read anew."""
+    device: str = "cpu"
+    """For a part that runs a model of its own: `cpu`, `mps`, `cuda` or `cuda:N`."""
+
+
+class PipelineStep(ABC):
+    """One step of a model. It takes documents, and gives them back with more on them."""
+
+    added_labels: Sequence[str] = ()
+    """The labels of the mentions that it adds."""
+    added_attributes: Sequence[str] = ()
+    """The attributes that it gives mentions."""
+
+    @abstractmethod
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        """One document for each that is given, in order."""
 
 
 class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)
@@ -43,12 +58,22 @@ class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)
         """Learn JSON values, such as a vocabulary, from the training data. The core stores them."""
         return None
 
+    @classmethod
+    def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
+        """In place of `fit` when fine-tuning, given what the base model's component had fitted."""
+        return cls.fit(options, sentences)
+
     def save(self, folder: Path) -> None:  # noqa: B027 (optional)
         """Write any files of the component's own. The core stores weights and fitted values."""
 
 
 class Segmenter(Part):
     """Splits raw text. It is fitted on the training sentences that came ready-split, if any."""
+
+    @classmethod
+    def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
+        """Raw text shows no style of words, so it keeps the base model's."""
+        return cls.fit(options, sentences) if sentences else fitted
 
     @abstractmethod
     def segment(self, text: str) -> Sequence[Sequence[Offsets]]:
@@ -68,23 +93,48 @@ class Parser(Part):
         """One parse for each sentence, over exactly the words given."""
 
 
-class Refiner(Part):
+class Refiner(Part, PipelineStep):
     """Corrects the mentions of a whole document, after the network."""
-
-    added_labels: Sequence[str] = ()
-    """The labels that it gives mentions itself, which the model may not have."""
 
     @abstractmethod
     def refine(self, document: Document) -> Document:
         """A tagged document with better entities, and the same text."""
 
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [_with_words_of(document, self.refine(document)) for document in documents]
 
-class Linker(Part):
+
+class Linker(Part, PipelineStep):
     """Gives mentions their concepts. In `fit`, each sentence's document has the gold ones."""
+
+    labels: Collection[str] | None = None
+    """The labels that it can link; None for the model's. `nerloom link` leaves others alone."""
 
     @abstractmethod
     def link(self, document: Document) -> Document:
         """The same mentions in the same order, each `linked_to` its concepts or to none."""
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return list(map(self._linked, documents))
+
+    def _linked(self, document: Document) -> Document:
+        """A mention that has concepts already keeps them."""
+        linked = self.link(document)
+        if any(entity.concepts for entity in document.entities):
+            pairs = zip(document.entities, linked.entities, strict=True)
+            linked = replace(linked, entities=[old if old.concepts else new for old, new in pairs])
+        return _with_words_of(document, linked)
+
+
+class Qualifier(Part, PipelineStep):
+    """Gives mentions attributes, such as `negated`, and lists them in `added_attributes`."""
+
+    @abstractmethod
+    def qualify(self, document: Document) -> Document:
+        """The same mentions in the same order, some `with_attributes`. The document has words."""
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        return [_with_words_of(document, self.qualify(document)) for document in documents]
 
 
 class Logger(Part):
@@ -94,3 +144,10 @@ class Logger(Part):
 def shared_folder(folder: Path) -> Path:
     """Beside a component's own folder, the one for files that several of a model's parts use."""
     return folder.parent / "shared"
+
+
+def _with_words_of(before: Document, after: Document) -> Document:
+    """A component may build a new document, which must not cost later steps the words."""
+    if after.words is before.words:
+        return after
+    return replace(after, words=before.words, segmented=before.segmented, parses=before.parses)

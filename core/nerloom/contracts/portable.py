@@ -1,13 +1,15 @@
 """The half of a trainable stage that needs no torch, and so also runs in an exported model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nerloom.contracts.parts import Part
-from nerloom.documents.gapped import GappedSpan
+from nerloom.documents.alignment import entity_of
+from nerloom.documents.document import Document
 from nerloom.documents.sentence import Sentence, Span
 
 Features = Mapping[str, ArrayLike]
@@ -42,6 +44,13 @@ class Portable(Part):
     context_free = False
     """In an encoder with one piece to a word: whether a word's state depends on that word alone.
     An export then works it out once, and remembers it."""
+    finds_gaps = False
+    """In a decoder: whether it learns mentions with gaps. Only then do its spans have fragments."""
+
+    @classmethod
+    def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
+        """A stage keeps the base model's values, since its weights depend on them."""
+        return fitted
 
     def prepare(self, sentence: Sentence) -> Features:
         """The stage's own view of one sentence. In training it is computed once."""
@@ -58,12 +67,21 @@ class Portable(Part):
         """
         return 0
 
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span | GappedSpan]]:
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
         """In a decoder: the spans of each sentence, with scores from 0 to 1.
 
         `scores` is what `forward` gave, as NumPy arrays.
         """
         raise NotImplementedError
+
+    def annotate(self, document: Document, answers: Sequence[Any]) -> Document:
+        """In a head: write what `decode` gave for each sentence on the document."""
+        entities = [
+            entity_of(span, words, document.text)
+            for words, spans in zip(document.words or (), answers, strict=True)
+            for span in sorted(spans)
+        ]
+        return replace(document, entities=entities)
 
     def known_names(self) -> Mapping[str, Sequence[str]]:
         """In a stage with a terminology: its names by label, for `training.augment` to draw on."""
@@ -72,7 +90,3 @@ class Portable(Part):
     def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
         """In a decoder: those of a sentence's gold spans that it can learn."""
         return spans
-
-    def expressible_gapped(self, spans: Sequence[GappedSpan]) -> Sequence[GappedSpan]:
-        """In a decoder: likewise for those with gaps, which it then gets in `sentence.gapped`."""
-        return ()

@@ -5,7 +5,7 @@ each row. States at padded positions may hold any finite values, and must affect
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.contracts.portable import Portable
-from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Span
 
 Inputs = Mapping[str, Tensor]
@@ -67,8 +66,11 @@ class Mixer(Stage):
         """states [B, P, setup.width], mask [B, P] -> states [B, P, width]"""
 
 
-class Decoder(Stage):
-    """Turns the states of words into mentions."""
+class Head(Stage):
+    """An output of the network. It prepares its targets, has a loss, and annotates a document."""
+
+    loss_weight: float = 1.0
+    """What its loss is multiplied by in the network's."""
 
     @abstractmethod
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Any:
@@ -78,6 +80,18 @@ class Decoder(Stage):
     def loss(self, scores: Any, mask: Tensor, inputs: Inputs) -> Tensor:
         """A scalar, summed over the batch. The core divides it by a number of words."""
 
+
+class Decoder(Head):
+    """The head that turns the states of words into mentions."""
+
     @abstractmethod
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span | GappedSpan]]:
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
         """The spans of each sentence, with scores from 0 to 1. It gets NumPy arrays."""
+
+    def named_axes(self) -> Mapping[str, Sequence[Sequence[Hashable] | None]]:
+        """For each weight that depends on the labels: a name for each index of its leading axes.
+
+        None stands for an axis that does not depend on them. `--init` matches rows by these
+        names when the labels change. Without them, the decoder then starts anew.
+        """
+        return {}

@@ -17,7 +17,7 @@ from nerloom.documents.document import Document
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.storage import is_inside, is_output
 from nerloom.registry import Registry
-from nerloom.specs.layers import Draft
+from nerloom.specs.layers import RawSpec
 from nerloom.specs.spec import choose
 
 PathName = str | PathLike[str]
@@ -27,7 +27,7 @@ _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)(\.(md|rst|txt))?", re
 
 def build_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
     registry.find("format", name)
-    draft = Draft("format options")
+    draft = RawSpec("format options")
     choice = choose(draft, (name,), "format", {**options, "name": name}, registry)
     if choice is None:
         raise NerloomError("\n".join(draft.faults))

@@ -1,4 +1,4 @@
-"""From ranges of characters to ranges of words."""
+"""From ranges of characters to ranges of words, and back."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,8 +22,13 @@ class Alignment(NamedTuple):
     """The mentions that are no span of one sentence's words, each after the reason."""
 
 
-def align(document: Document, sentences: Sequence[Sequence[Offsets]]) -> Alignment:
-    """Place a document's entities on the words of its sentences."""
+def align(
+    document: Document, sentences: Sequence[Sequence[Offsets]], *, gaps: bool = False
+) -> Alignment:
+    """Place a document's entities on the words of its sentences.
+
+    Discontinuous mentions are left out, unless `gaps` is set.
+    """
     alignment = Alignment([{} for _ in sentences], [])
     if not document.entities:
         return alignment
@@ -35,16 +40,26 @@ def align(document: Document, sentences: Sequence[Sequence[Offsets]]) -> Alignme
         entity = trimmed(given, document.text)
         if entity.end > len(document.text) or entity.text != entity.covered(document.text):
             alignment.left_out.append((MISPLACED, entity))
-        elif entity.fragments:
+        elif entity.fragments and not gaps:
             alignment.left_out.append((DISCONTINUOUS, entity))
-        elif entity.start not in starts or entity.end not in ends:
+        elif not all(start in starts and end in ends for start, end in entity.ranges):
             alignment.left_out.append((MID_WORD, entity))
         elif starts[entity.start][0] != ends[entity.end][0]:
             alignment.left_out.append((CROSSING, entity))
         else:
             (row, first), (_, last) = starts[entity.start], ends[entity.end]
-            alignment.spans[row][Span(first, last, entity.label)] = entity
+            fragments = sorted((starts[start][1], ends[end][1]) for start, end in entity.fragments)
+            alignment.spans[row][Span(first, last, entity.label, 1.0, tuple(fragments))] = entity
     return alignment
+
+
+def entity_of(span: Span, words: Sequence[Offsets], text: str) -> Entity:
+    """The mention that a span covers, given the words of its sentence."""
+    start, end = words[span.start][0], words[span.end - 1][1]
+    if not span.fragments:
+        return Entity(start, end, span.label, text=text[start:end], score=float(span.score))
+    fragments = tuple((words[first][0], words[stop - 1][1]) for first, stop in span.fragments)
+    return Entity(start, end, span.label, score=float(span.score), fragments=fragments)
 
 
 def trimmed(entity: Entity, text: str) -> Entity:

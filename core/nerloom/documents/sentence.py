@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Offsets
-from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.plain import has_markup, plain_word
 
@@ -21,6 +20,27 @@ class Span(NamedTuple):
     end: int
     label: str
     score: float = 1.0
+    fragments: tuple[tuple[int, int], ...] = ()
+    """The ranges of words of a mention with gaps, in order; empty for any other."""
+
+    @classmethod
+    def over(cls, words: Sequence[int], label: str, score: float = 1.0) -> "Span":
+        """The span of the words at these rising positions, with gaps where some are left out."""
+        starts = [word for word in words if word - 1 not in words]
+        ends = [word + 1 for word in words if word + 1 not in words]
+        fragments = tuple(zip(starts, ends, strict=True)) if len(starts) > 1 else ()
+        return cls(starts[0], ends[-1], label, score, fragments)
+
+    @property
+    def words(self) -> list[int]:
+        """The positions of its words."""
+        ranges = self.fragments or [(self.start, self.end)]
+        return [word for start, end in ranges for word in range(start, end)]
+
+    def shifted(self, by: int) -> "Span":
+        """The same span, so many words further on."""
+        fragments = tuple((start + by, end + by) for start, end in self.fragments)
+        return Span(self.start + by, self.end + by, self.label, self.score, fragments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +50,7 @@ class Sentence:
     words: Sequence[str]
     _: KW_ONLY
     spans: Sequence[Span] = ()
-    """The gold mentions; empty outside training."""
-    gapped: Sequence[GappedSpan] = ()
-    """The gold mentions that have gaps, which are not among `spans`."""
+    """The gold mentions that the decoder can learn; empty outside training."""
     unannotated: Collection[str] = ()
     """The labels that its corpus does not mark, so that such mentions may be missing from it."""
     corpus: str = field(default="", repr=False, compare=False)

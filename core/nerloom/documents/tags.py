@@ -26,7 +26,7 @@ def spans_to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "bio") ->
     """One tag per word, for spans that do not overlap."""
     first, last, only = _FIRST_LAST_ONLY[scheme].split()
     tags = ["O"] * length
-    for start, end, label, _ in sorted(spans):
+    for start, end, label, *_ in sorted(spans):
         prefixes = [only] if end - start == 1 else [first, *"I" * (end - start - 2), last]
         if scheme == "iob1" and start and tags[start - 1][2:] == label:
             prefixes[0] = "B"

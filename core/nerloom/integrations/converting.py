@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from nerloom.backends.loading import load_on
 from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError, log
 from nerloom.files.output_folder import Layout, OutputFolder
 from nerloom.files.storage import peek_json, write_json
 from nerloom.model import folder
-from nerloom.model.assembly import Assembly, assemble
+from nerloom.model.builder import Builder
+from nerloom.model.folder import SavedModel
 from nerloom.model.model import Model
+from nerloom.model.steps import Recognising
 from nerloom.registry import Registry
 from nerloom.specs.spec import load_spec
 from nerloom.versions import library_versions
@@ -41,10 +45,10 @@ def import_from(
         from nerloom.backends.torch.network import Network  # torch, after the quick checks
         from nerloom.backends.torch.weights import save_weights
 
-        spec, assembly = load_spec(foreign.spec, registry), Assembly(foreign.labels)
-        network = Network.of(spec, assembly).eval()
+        spec, builder = load_spec(foreign.spec, registry), Builder(foreign.labels)
+        network = Network.of(spec, builder).eval()
         foreign.fill(network.stages)
-        pipeline = assemble(spec, assembly, lambda sentences: network)
+        steps = builder.around(spec, Recognising(network, builder.labels))
         record = {
             "finished": True,
             "imported": {"library": library, "source": str(source), "revision": revision},
@@ -53,10 +57,10 @@ def import_from(
             "test": {},
         }
         with output.replacing() as draft:
-            folder.save_components(draft, assembly)
+            folder.save_components(draft, builder)
             save_weights(network, draft)
-            folder.save_manifest(draft, spec, assembly, record)
-    return Model(pipeline, spec.as_dict(), foreign.labels, record)
+            folder.save_manifest(draft, spec, builder, record)
+    return Model(steps, spec.as_dict(), record)
 
 
 def export_to(
@@ -69,11 +73,8 @@ def export_to(
 ) -> None:
     """Write a saved model's network as another library's model."""
     registry = registry or Registry()
-    source = folder.find(model)
-    manifest = folder.read_manifest(source)
-    if "export" in manifest:
-        raise NerloomError(f"{source}: this is an export already. Give the trained model.")
-    spec = folder.respecify(source, manifest, (), registry)[0]
+    saved = SavedModel.trained(model)
+    spec = saved.spec(registry)
     converter = registry.converter(library)
     converter.check(spec.as_dict())
     layout = Layout(
@@ -83,12 +84,7 @@ def export_to(
         if output.is_used and not overwrite:
             raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
 
-        from nerloom.backends.torch.weights import load_network
-
-        assembly = Assembly(
-            manifest["labels"], folder.read_fitted(source), source / folder.COMPONENTS
-        )
-        stages = load_network(assembly, spec, source, "cpu").stages
+        stages: Sequence[Any] = load_on("torch", saved, spec).network.stages
         for stage in stages:
             stage.before_export()
         with output.replacing() as draft:
@@ -96,7 +92,7 @@ def export_to(
             write_json(draft / RECORD, {"library": library, "spec": spec.as_dict()}, indent=2)
             for file in draft.iterdir():  # safetensors makes its files private
                 file.chmod((draft / RECORD).stat().st_mode)
-    for choice in [*spec.of_kind("refiner"), *spec.of_kind("linker")]:
+    for choice in spec.of_kind("refiner", "linker", "qualifier"):
         name = choice.entry.component.name
         log.warning(f"{library} gets the network alone, without the {choice.kind} {name!r}.")
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from nerloom.backends.loading import check_limits, load
+from nerloom.backends.loading import load
 from nerloom.contracts.component import Options
 from nerloom.data.reading import PathName, Reader, build_format, file_ids
 from nerloom.data.writing import Output, Writer
@@ -27,6 +27,8 @@ from nerloom.jobs.streams import noting_mentions
 from nerloom.jobs.worker import Failure
 from nerloom.model import folder
 from nerloom.model.model import Model
+from nerloom.model.pipeline import labels_of
+from nerloom.model.steps import Filter
 from nerloom.specs.fingerprint import Fingerprint, content_hash, fingerprint
 from nerloom.specs.spec import Choice
 
@@ -104,9 +106,11 @@ class Job:
 
     def settings(self, reader: Reader) -> Fingerprint:
         """All but the input that decides an output."""
-        manifest, registry = folder.read_manifest(self.model), reader.registry
-        check_limits(self.loading["min_score"], self.loading["only"], manifest["labels"])
-        spec = folder.respecify(self.model, manifest, self.loading["overrides"], registry)[0]
+        saved, registry = folder.SavedModel.open(self.model), reader.registry
+        spec = saved.spec(registry, self.loading["overrides"])
+        builder = saved.builder(spec)
+        labels = [*builder.labels, *labels_of([*map(builder.build, spec.of_kind("refiner"))])]
+        Filter.among(labels, self.loading["min_score"], self.loading["only"])
         return fingerprint(
             [*spec.pipeline(), *(Choice("", e, Options()) for e in registry.entries("format"))],
             saved=[choice.slot for choice in spec.stages()],
@@ -114,7 +118,7 @@ class Job:
             reading={**self.reading, "skip_invalid": None},  # the ledger has it for each file
             format=self.output.format,
             options=self.output.options,
-            checksum=folder.checksum(self.model),
+            checksum=saved.checksum(),
             model=content_hash(self.model / name for name in folder.MODEL_FILES),
         )
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,13 @@ from nerloom.contracts.kinds import KEYS
 from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError
 from nerloom.files.storage import atomic, remove
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
+from nerloom.model.upgrade import FORMAT_VERSION, upgrade
 from nerloom.registry import Registry
-from nerloom.specs.layers import Draft, Overrides
-from nerloom.specs.spec import Spec, validate
+from nerloom.scoring.calibration import Calibration
+from nerloom.specs.layers import Overrides, RawSpec, builtin_specs
+from nerloom.specs.spec import Spec, load_spec, validate
 
-FORMAT_VERSION = 1
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
@@ -34,14 +36,84 @@ def find(model: PathName) -> Path:
     return Path(model) if Path(model, MANIFEST).exists() else bundled.get(str(model), Path(model))
 
 
-def checksum(folder: Path) -> str:
-    """Of the weights, trained or exported."""
-    with (folder / (GRAPH if "export" in read_manifest(folder) else WEIGHTS)).open("rb") as weights:
-        return hashlib.file_digest(weights, "sha256").hexdigest()
+@dataclass(frozen=True)
+class SavedModel:
+    """A model's folder, with its manifest in today's format."""
+
+    path: Path
+    manifest: Mapping[str, Any]
+
+    @classmethod
+    def open(cls, model: PathName) -> "SavedModel":
+        path = find(model)
+        return cls(path, read_manifest(path))
+
+    @classmethod
+    def trained(cls, model: PathName) -> "SavedModel":
+        """One that has its weights, as is needed to fine-tune or export it."""
+        saved = cls.open(model)
+        if saved.is_export:
+            raise NerloomError(f"{saved.path}: this is an export already. Give the trained model.")
+        return saved
+
+    @property
+    def is_export(self) -> bool:
+        return "export" in self.manifest
+
+    @property
+    def calibration(self) -> dict[str, Calibration]:
+        lines = self.manifest["training"].get("calibration", {})
+        return {label: Calibration(**line) for label, line in lines.items()}
+
+    def checksum(self) -> str:
+        """Of the weights, trained or exported."""
+        with (self.path / (GRAPH if self.is_export else WEIGHTS)).open("rb") as weights:
+            return hashlib.file_digest(weights, "sha256").hexdigest()
+
+    def spec(self, registry: Registry, overrides: Overrides = ()) -> Spec:
+        """The saved spec. `overrides` may change any component that does not train."""
+        stored = {**self.manifest["spec"], "loggers": []}
+        raw = RawSpec.of(stored, overrides)
+        for key in ["pooling", *(key for key, kind in KEYS.items() if kind.trains)]:
+            if raw.values.get(key) != stored.get(key):
+                raise NerloomError(f"the {key} of a trained model cannot be changed.")
+        for slot, plugin in self.manifest["plugins"].items():
+            installed = [entry.component.name for entry in registry.entries(plugin["kind"])]
+            if raw.name_at(slot) == plugin["name"] and plugin["name"] not in installed:
+                fix = (
+                    f"Install it with: pip install {plugin['distribution']}"
+                    if plugin["distribution"]
+                    else "It came from a script: add it to a Registry, and pass that as `registry`."
+                )
+                needs = f"{self.path} needs the {plugin['kind']} {plugin['name']!r}"
+                raise NerloomError(f"{needs}. {fix}")
+        raw.name = str(self.path / MANIFEST)
+        return validate(raw, registry)
+
+    def builder(self, spec: Spec) -> Builder:
+        """Takes from this folder every slot in which the spec still has the same component."""
+        fitted, plugins = _read_json(self.path / COMPONENTS / FITTED), self.manifest["plugins"]
+        saved = {
+            choice.slot: fitted.get(choice.slot)
+            for choice in spec.pipeline()
+            if plugins.get(choice.slot, {}).get("name") == choice.entry.component.name
+        }
+        return Builder(self.manifest["labels"], saved, self.path / COMPONENTS)
 
 
-def read_fitted(folder: Path) -> dict[str, Any]:
-    return _read_json(folder / COMPONENTS / FITTED)
+def checked_spec(name: str, registry: Registry, overrides: Overrides = ()) -> Spec:
+    """That of a file, a built-in name or a saved model, with the paths that it will read."""
+    if name in builtin_specs() or not (find(name) / MANIFEST).exists():
+        spec, saved = load_spec(name, registry, overrides), {}
+    else:
+        model = SavedModel.open(name)
+        spec = model.spec(registry, overrides)
+        saved = dict(model.builder(spec).saved)
+    for choice in spec.pipeline():
+        # A parser's model is named, not saved.
+        if choice.slot not in saved or choice.overridden or choice.kind == "parser":
+            choice.check_paths()
+    return spec
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -60,7 +132,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise NerloomError(
             f"{folder / MANIFEST}: not nerloom's: it lacks {', '.join(sorted(missing))}."
         )
-    return manifest
+    return upgrade(manifest, folder)
 
 
 @contextmanager
@@ -79,26 +151,23 @@ def saving(path: Path) -> Iterator[Path]:
         ) from error
 
 
-def save_components(folder: Path, assembly: Assembly) -> None:
+def save_components(folder: Path, builder: Builder) -> None:
     remove(folder / COMPONENTS)
     with saving(folder / COMPONENTS) as draft:
-        for slot, part in assembly.parts.items():
+        for slot, part in builder.parts.items():
             (draft / slot).mkdir(parents=True)
             part.save(draft / slot)
             if not any((draft / slot).iterdir()):
                 (draft / slot).rmdir()
-        (draft / FITTED).write_text(json.dumps(assembly.fitted), "utf-8")
+        (draft / FITTED).write_text(json.dumps(builder.fitted), "utf-8")
 
 
-def save_manifest(
-    folder: Path, spec: Spec, assembly: Assembly, training: Mapping[str, Any]
-) -> None:
+def save_manifest(folder: Path, spec: Spec, builder: Builder, training: Mapping[str, Any]) -> None:
     """Written last: with it, the folder is a model."""
     manifest = {
         "format_version": FORMAT_VERSION,
-        "labels": assembly.labels,
+        "labels": builder.labels,
         "spec": spec.as_dict(),
-        "implied": [] if spec.training.pretrained_learning_rate else ["pretrained_learning_rate"],
         "plugins": {
             choice.slot: {
                 "kind": choice.entry.component.kind,
@@ -108,7 +177,7 @@ def save_manifest(
             for outer in spec.pipeline()
             for choice in outer.with_inner()
         },
-        "parser_version": getattr(assembly.parts.get("parser"), "version", None),
+        "parser_version": builder.parser and builder.parser.version,
         "training": training,
     }
     with saving(folder / MANIFEST) as draft:
@@ -120,28 +189,3 @@ def _read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_text("utf-8-sig")))
     except (OSError, ValueError, TypeError) as error:
         raise NerloomError(f"{path}: damaged or missing ({error}). Copy the model again.") from None
-
-
-def respecify(
-    folder: Path, manifest: Mapping[str, Any], overrides: Overrides, registry: Registry
-) -> tuple[Spec, set[str]]:
-    """The saved spec with overrides, and the slots that still hold the same component."""
-    saved = {**manifest["spec"], "loggers": []}
-    draft = Draft.of(saved, overrides)
-    for key in ["pooling", *(key for key, kind in KEYS.items() if kind.trains)]:
-        if draft.values.get(key) != saved.get(key):
-            raise NerloomError(f"the {key} of a trained model cannot be changed.")
-    same_parts = set()
-    for slot, plugin in manifest["plugins"].items():
-        if draft.name_at(slot) != plugin["name"]:
-            continue
-        same_parts.add(slot)
-        if all(e.component.name != plugin["name"] for e in registry.entries(plugin["kind"])):
-            cure = (
-                f"Install it with: pip install {plugin['distribution']}"
-                if plugin["distribution"]
-                else "It came from a script: add it to a Registry, and pass that as `registry`."
-            )
-            raise NerloomError(f"{folder} needs the {plugin['kind']} {plugin['name']!r}. {cure}")
-    draft.name = str(folder / MANIFEST)
-    return validate(draft, registry), same_parts

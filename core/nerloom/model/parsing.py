@@ -4,16 +4,34 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from nerloom.contracts.parts import Parser
+from nerloom.contracts.parts import Parser, PipelineStep
+from nerloom.documents.document import Document
 from nerloom.documents.parse import Parse
-from nerloom.documents.sentence import Sentence
+from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.errors import NerloomError, log
 from nerloom.files.storage import cache_folder
 
 # Parses are stored this many at a time, so that an interrupted run keeps most of its work.
 CHUNK = 1000
+
+
+@dataclass
+class Parsing(PipelineStep):
+    """Gives parses to each document that has none yet."""
+
+    parser: Parser
+    cache: bool = False
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        words = [s.words for d in documents if d.parses is None for s in sentences_of(d)]
+        parses = iter(parse_sentences(self.parser, words, cache=self.cache))
+        return [
+            replace(d, parses=list(islice(parses, len(d.words or ())))) if d.parses is None else d
+            for d in documents
+        ]
 
 
 def parse_sentences(
@@ -56,13 +74,13 @@ def _cached(parser: Parser, sentences: Sequence[Sequence[str]]) -> list[Parse]:
     identity = [type(parser).__module__, type(parser).__name__, parser.cache_key]
     keys = [hashlib.sha256(json.dumps([identity, list(w)]).encode()).digest() for w in sentences]
     path = cache_folder() / "parses.sqlite"
-    path.parent.mkdir(parents=True, exist_ok=True)
     found: dict[bytes, Parse] = {}
     # Runs that start together wait for the first one's parses, rather than each making its own.
     turn = FileLock(
         path.with_name(f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}.lock")
     )
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with turn, closing(sqlite3.connect(path, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, parse TEXT)")
             for key in keys:
@@ -79,6 +97,6 @@ def _cached(parser: Parser, sentences: Sequence[Sequence[str]]) -> list[Parse]:
                 with database:
                     rows = [(key, json.dumps(found[key])) for key in chunk]
                     database.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", rows)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         raise NerloomError(f"{path}: {error}. Delete this cache, or set NERLOOM_CACHE.") from error
     return [found[key] for key in keys]

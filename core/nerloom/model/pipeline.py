@@ -1,88 +1,67 @@
-"""A model's steps in a row, and the batching that passes any number of documents through them."""
+"""Passes any number of documents through some steps, a chunk at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 from nerloom import collector
+from nerloom.contracts.parts import PipelineStep
 from nerloom.documents.document import Document
-from nerloom.model.runner import Runner
+from nerloom.documents.plain import on_plain_text
+from nerloom.model.parsing import Parsing
 from nerloom.model.segmenting import Segmenting
-from nerloom.model.steps import Linking, Parsing, Recognising, Step
-from nerloom.scoring.calibration import Calibration
-from nerloom.scoring.concepts import spellings
 
-SomeStep = TypeVar("SomeStep")
+Steps = Sequence[PipelineStep]
+Kind = TypeVar("Kind")
 
 # Sentences are sorted by length within this much input, which also bounds the memory used.
 CHUNK_CHARACTERS = 200_000
 CHUNK_DOCUMENTS = 2000
 
 
-@dataclass(frozen=True)
-class Pipeline:
-    steps: Sequence[Step]
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        for step in self.steps:
-            documents = step(documents)
-        return list(documents)
-
-    def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """While the network has one chunk, another thread segments and parses the next."""
-        place = self._network_place()
-        begin = collector.paused()(Pipeline(self.steps[:place]))
-        finish = collector.paused()(Pipeline(self.steps[place:]))
-        chunks = _chunks(documents)
-        ready = begin(next(chunks))
-        with ThreadPoolExecutor(1) as helper:
-            for following in chunks:
-                begun = helper.submit(begin, following)
-                finished = finish(ready)
-                ready = begun.result()  # first, as the caller may use the parser while we wait
-                yield from finished
-        yield from finish(ready)
-
-    @property
-    def network(self) -> Runner:
-        return self.of_type(Recognising)[0].network
-
-    def of_type(self, kind: type[SomeStep]) -> list[SomeStep]:
-        return [step for step in self.steps if isinstance(step, kind)]
-
-    def up_to_network(self) -> "Pipeline":
-        """With the network's own scores."""
-        return Pipeline([*self.steps[: self._network_place()], Recognising(self.network)])
-
-    def link(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """Give the mentions that documents have the linker's ids, in place of any others."""
-        steps = Pipeline([_unlinked, *self.of_type(Segmenting), *self.of_type(Linking)])
-        for chunk in _chunks(documents):
-            yield from steps(chunk)
-
-    def linked_gold(self, gold: Sequence[Document]) -> list[Document] | None:
-        """The model's ids for the gold mentions, if it has a linker and they have ids to check."""
-        return list(self.link(gold)) if self.of_type(Linking) and spellings(gold) else None
-
-    def calibrated(self, calibration: Calibration) -> "Pipeline":
-        steps = list(self.steps)
-        steps[self._network_place()] = Recognising(self.network, calibration.__call__)
-        return Pipeline(steps)
-
-    def prepared(self, documents: Sequence[Document]) -> list[Document]:
-        """Documents that are used again and again, with their words and with cached parses."""
-        steps = self.steps[: self._network_place()]
-        caching = [replace(s, cache=True) if isinstance(s, Parsing) else s for s in steps]
-        return Pipeline(caching)(documents)
-
-    def _network_place(self) -> int:
-        places = (n for n, step in enumerate(self.steps) if isinstance(step, Recognising))
-        return next(places, len(self.steps))
+def stream(steps: Steps, documents: Iterable[Document]) -> Iterator[Document]:
+    """While the later steps have one chunk, another thread segments and parses the next."""
+    early = _early(steps)
+    later, chunks = steps[len(early) :], _chunks(documents)
+    ready = run(early, next(chunks))
+    with ThreadPoolExecutor(1) as helper:
+        for following in chunks:
+            begun = helper.submit(run, early, following)
+            finished = run(later, ready)
+            ready = begun.result()  # first, as the caller may use the parser while we wait
+            yield from finished
+    yield from run(later, ready)
 
 
-def _unlinked(documents: Sequence[Document]) -> list[Document]:
-    return [replace(d, entities=[e.linked_to([]) for e in d.entities]) for d in documents]
+@collector.paused()
+def run(steps: Steps, documents: Sequence[Document]) -> list[Document]:
+    """The steps see the texts without markup, and their results have the offsets as given."""
+
+    def through_all(plain: Sequence[Document]) -> list[Document]:
+        for step in steps:
+            plain = step(plain)
+        return list(plain)
+
+    return on_plain_text(through_all, documents)
+
+
+def prepared(steps: Steps, documents: Sequence[Document]) -> list[Document]:
+    """Documents that are used again and again, with their words and with cached parses."""
+    caching = [replace(s, cache=True) if isinstance(s, Parsing) else s for s in _early(steps)]
+    return run(caching, documents)
+
+
+def of_type(steps: Steps, kind: type[Kind]) -> list[Kind]:
+    return [step for step in steps if isinstance(step, kind)]
+
+
+def labels_of(steps: Steps) -> list[str]:
+    return list(dict.fromkeys(label for step in steps for label in step.added_labels))
+
+
+def _early(steps: Steps) -> Steps:
+    return [step for step in steps if isinstance(step, Segmenting | Parsing)]
 
 
 def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:

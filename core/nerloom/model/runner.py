@@ -9,13 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerloom.contracts.portable import Features, Portable, mask_of
-from nerloom.documents.gapped import GappedSpan
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.errors import NerloomError
 
 Array = TypeVar("Array")
-Found = Sequence[Span | GappedSpan]
-"""The mentions of one sentence."""
 
 
 class Example(NamedTuple):
@@ -50,7 +47,9 @@ class Runner(ABC):
     """What a network on torch and an exported one share."""
 
     stages: Sequence[Portable]
-    """The encoder, the mixers and the decoder."""
+    """The encoder, the mixers, then the heads."""
+    decoder: Portable
+    """The head that finds mentions, and the only one that runs when tagging."""
 
     @abstractmethod
     def run(self, batch: Batch[NDArray[Any]]) -> Any:
@@ -59,8 +58,6 @@ class Runner(ABC):
     def prepare(self, sentence: Sentence) -> Example:
         """Each stage's view of a sentence."""
         encoder, *others = self.stages
-        if sentence.gapped:
-            sentence = replace(sentence, gapped=others[-1].expressible_gapped(sentence.gapped))
         encoded, size = encoder.prepare(sentence), len(sentence.words)
         word_ids: Sequence[int] = range(size)
         first_pieces = np.arange(size)
@@ -76,6 +73,11 @@ class Runner(ABC):
         costs = [stage.batch_cost(own) for stage, own in zip(self.stages, features, strict=True)]
         return Example(len(word_ids), first_pieces, features, max(len(word_ids), *costs))
 
+    def example(self, sentence: Sentence) -> Example:
+        """A sentence prepared for training, with the gold spans that the decoder can learn."""
+        spans = [span for span in sentence.spans if self.decoder.finds_gaps or not span.fragments]
+        return self.prepare(replace(sentence, spans=self.decoder.expressible(spans)))
+
     def arrays(self, examples: Sequence[Example]) -> Batch[NDArray[Any]]:
         """Collate some examples."""
         n_pieces, firsts, features, _ = zip(*examples, strict=True)
@@ -86,14 +88,14 @@ class Runner(ABC):
         by_stage = zip(self.stages, zip(*features, strict=True), strict=True)
         return Batch(piece_mask, word_mask, first_pieces, [s.collate(f) for s, f in by_stage])
 
-    def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Found]:
+    def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Sequence[Span]]:
         """The spans of each example, in batches of like length within a budget of pieces."""
         sizes = [(example.cost, example.n_pieces) for example in examples]
         order = sorted(range(len(examples)), key=sizes.__getitem__, reverse=True)
-        found: dict[int, Found] = {}
+        found: dict[int, Sequence[Span]] = {}
         while len(found) < len(order):
-            dearest = examples[order[len(found)]].cost
-            chosen = order[len(found) : len(found) + max(1, batch_pieces // dearest)]
+            costliest = examples[order[len(found)]].cost
+            chosen = order[len(found) : len(found) + max(1, batch_pieces // costliest)]
             chosen = chosen[: _worth_batching([examples[i].cost for i in chosen], batch_pieces)]
             batch = self.arrays([examples[i] for i in chosen])
             try:
@@ -101,9 +103,9 @@ class Runner(ABC):
             except MemoryError:
                 if len(chosen) == 1:
                     raise
-                batch_pieces = dearest * len(chosen) // 2
+                batch_pieces = costliest * len(chosen) // 2
             else:
-                spans = self.stages[-1].decode(scores, batch.word_mask)
+                spans = self.decoder.decode(scores, batch.word_mask)
                 found.update(zip(chosen, spans, strict=True))
         return [found[i] for i in range(len(examples))]
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from nerloom.contracts.parts import Segmenter
+from nerloom.contracts.parts import PipelineStep, Segmenter
 from nerloom.data.segmenting import segment
 from nerloom.documents.document import Document
 
 
-@dataclass(frozen=True)
-class Segmenting:
+@dataclass
+class Segmenting(PipelineStep):
     """Gives words to each document that has none yet."""
 
     segmenter: Segmenter

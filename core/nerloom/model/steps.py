@@ -1,98 +1,76 @@
-"""The steps of a model. Each takes documents and gives them back with something more."""
+"""The step that finds mentions, and the one that filters them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
-from nerloom.contracts.parts import Linker, Parser, Refiner
+from nerloom.contracts.parts import PipelineStep
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.documents.gapped import GappedSpan
-from nerloom.documents.sentence import Sentence, sentences_of
+from nerloom.documents.sentence import Sentence, Span, sentences_of
+from nerloom.errors import NerloomError, suggest
 from nerloom.model import windows
-from nerloom.model.parsing import parse_sentences
-from nerloom.model.runner import Found, Runner
-
-Step = Callable[[Sequence[Document]], list[Document]]
+from nerloom.model.runner import Runner
+from nerloom.scoring.calibration import Calibration
 
 BATCH_PIECES = 2048
 # So many sentences are prepared at a time, which bounds the memory for a very long document.
 PREPARED = 2000
 
 
-@dataclass(frozen=True)
-class Parsing:
-    """Gives parses to each document that has none yet."""
-
-    parser: Parser
-    cache: bool = False
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        words = [s.words for d in documents if d.parses is None for s in sentences_of(d)]
-        parses = iter(parse_sentences(self.parser, words, cache=self.cache))
-        return [
-            replace(d, parses=list(islice(parses, len(d.words or ())))) if d.parses is None else d
-            for d in documents
-        ]
-
-
-@dataclass(frozen=True)
-class Recognising:
-    """Replaces each document's entities with those that the network finds."""
+@dataclass
+class Recognising(PipelineStep):
+    """Replaces each document's entities with those that a network finds, on any backend."""
 
     network: Runner
-    calibration: Callable[[float], float] = float
-    """Turns the network's own scores into those given out. By default they stay."""
+    added_labels: Sequence[str] = ()
+    calibration: Mapping[str, Calibration] = field(default_factory=dict)
+    """By label. A label without one keeps the decoder's own scores."""
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         # A stage can reach the document, and must not find the answers there.
         blank = [replace(d, entities=()) if d.entities else d for d in documents]
-        found = self._spans(chain.from_iterable(map(sentences_of, blank)))
-        return [replace(d, entities=list(self._entities(d, found))) for d in blank]
+        found = self.spans(chain.from_iterable(map(sentences_of, blank)))
+        annotate = self.network.decoder.annotate
+        return [annotate(d, list(islice(found, len(d.words or ())))) for d in blank]
 
-    def _spans(self, sentences: Iterator[Sentence]) -> Iterator[Found]:
-        while pieces := [windows.cut(sentence) for sentence in islice(sentences, PREPARED)]:
-            examples = [self.network.prepare(stretch) for cut in pieces for stretch in cut]
+    def spans(self, sentences: Iterator[Sentence]) -> Iterator[list[Span]]:
+        """The mentions of each sentence, with calibrated scores."""
+        while batch := [windows.cut(sentence) for sentence in islice(sentences, PREPARED)]:
+            examples = [self.network.prepare(window) for cut in batch for window in cut]
             spans = iter(self.network.predict(examples, BATCH_PIECES))
-            for cut in pieces:
-                yield windows.join(list(islice(spans, len(cut))))
+            for cut in batch:
+                yield list(map(self._calibrated, windows.join(list(islice(spans, len(cut))))))
 
-    def _entities(self, document: Document, found: Iterator[Found]) -> Iterator[Entity]:
-        for words in document.words or ():
-            for span in sorted(next(found)):
-                first, stop, label, score = span[:4]
-                start, end = words[first][0], words[stop - 1][1]
-                text = document.text[start:end]
-                entity = Entity(start, end, label, text=text, score=self.calibration(float(score)))
-                if isinstance(span, GappedSpan) and len(span.fragments) > 1:
-                    fragments = tuple((words[a][0], words[b - 1][1]) for a, b in span.fragments)
-                    entity = replace(entity, fragments=fragments)
-                    entity = replace(entity, text=entity.covered(document.text))
-                yield entity
+    def _calibrated(self, span: Span) -> Span:
+        line = self.calibration.get(span.label)
+        return Span(*span[:3], line(span.score), span.fragments) if line else span
 
 
-@dataclass(frozen=True)
-class Refining:
-    refiner: Refiner
+@dataclass
+class Filter(PipelineStep):
+    """Keeps the mentions that score enough and, if `only` lists any labels, have one of them."""
 
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [replace(self.refiner.refine(d), words=d.words, parses=d.parses) for d in documents]
+    min_score: float = 0
+    only: Collection[str] = ()
 
-
-@dataclass(frozen=True)
-class DroppingUnsure:
-    min_score: float
+    @classmethod
+    def among(cls, labels: Collection[str], min_score: float, only: Collection[str]) -> "Filter":
+        """A filter for a model with these labels, or an error that says what is wrong with it."""
+        if isinstance(only, str):
+            raise NerloomError(f"`only` takes a list of labels, as in only=[{only!r}].")
+        for label in only:
+            if label not in labels:
+                raise NerloomError(f"the model has no label {label!r}. {suggest(label, labels)}")
+        if not 0 <= min_score <= 1:
+            raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
+        return cls(min_score, frozenset(only))
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [replace(d, entities=list(filter(self._is_sure, d.entities))) for d in documents]
+        if not (self.min_score or self.only):
+            return list(documents)
+        return [replace(d, entities=list(filter(self._keeps, d.entities))) for d in documents]
 
-    def _is_sure(self, entity: Entity) -> bool:
-        return entity.score is None or entity.score >= self.min_score
-
-
-@dataclass(frozen=True)
-class Linking:
-    linker: Linker
-
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [replace(self.linker.link(d), words=d.words, parses=d.parses) for d in documents]
+    def _keeps(self, entity: Entity) -> bool:
+        is_sure = entity.score is None or entity.score >= self.min_score
+        return is_sure and (not self.only or entity.label in self.only)

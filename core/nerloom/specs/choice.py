@@ -1,7 +1,7 @@
 """A component with its options, as a spec chose it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import SerializationInfo
@@ -26,11 +26,18 @@ class Choice:
     """Its path in the spec, such as `encoder` or `mixers.1`."""
     entry: Entry
     options: Options
+    overridden: frozenset[str] = field(default=frozenset(), compare=False)
+    """The options that an override, such as `--set`, has given."""
 
     @property
     def kind(self) -> str:
         """That of its component, such as `encoder`."""
         return self.entry.component.kind
+
+    @property
+    def fine_tunes(self) -> bool:
+        """Whether it, or a component within it, trains pretrained weights."""
+        return any(choice.options.fine_tunes() for choice in self.with_inner())
 
     def load(self) -> Any:
         """Import its class."""
@@ -83,8 +90,8 @@ def inner_kinds(options: type[Options]) -> dict[str, str]:
     """The options that hold components, each with their kind."""
     return {
         name: note
-        for name, field in options.model_fields.items()
-        if field.annotation in (Choice, list[Choice])
-        for note in field.metadata
+        for name, option in options.model_fields.items()
+        if option.annotation in (Choice, list[Choice])
+        for note in option.metadata
         if isinstance(note, str) and note in KINDS
     }

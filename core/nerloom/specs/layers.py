@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from nerloom.specs.yaml import Key
 
 SpecLike = str | PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any] | Iterable[str]
-"""Values by dotted path, or `path=value` strings as `--set` takes them."""
+"""Values by dotted path, or `path=value` strings as `--set` takes them. A `+` after a path
+appends to the list there."""
 
 _HERE = Path(__file__).parent
 
@@ -29,53 +31,66 @@ def builtin_specs() -> dict[str, Path]:
 
 
 @dataclass
-class Draft:
+class RawSpec:
+    """A spec's values, with the place that each came from, and the faults found so far."""
+
     name: str
     values: dict[str, Any] = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    overridden: set[Key] = field(default_factory=set)
+    """The paths that overrides have set."""
+    encoders: dict[str, Any] = field(default_factory=dict)
+    """For each `training` key of a file or mapping, the encoder that it was written for."""
 
     @classmethod
-    def of(cls, spec: SpecLike, overrides: Overrides = (), folder: Path = Path()) -> "Draft":
+    def of(cls, spec: SpecLike, overrides: Overrides = (), folder: Path = Path()) -> "RawSpec":
         """`folder` is where the spec, or what a mapping extends, is looked for."""
-        draft = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
+        raw = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
         if isinstance(spec, Mapping):
-            draft._lay(copy.deepcopy(dict(spec)), {}, folder, ())
+            raw._lay(copy.deepcopy(dict(spec)), {}, folder, ())
         else:
-            draft._lay_file(_locate(str(spec), folder), ())
-        draft.override(overrides)
-        return draft
+            raw._lay_file(_locate(str(spec), folder), ())
+        raw.override(overrides)
+        return raw
 
     @classmethod
-    def defaults(cls, name: str = "defaults") -> "Draft":
-        draft = cls(name)
-        draft._lay_file(_HERE / "defaults.yaml", ())
-        draft.places.clear()
-        return draft
+    def defaults(cls, name: str = "defaults") -> "RawSpec":
+        raw = cls(name)
+        raw._lay_file(_HERE / "defaults.yaml", ())
+        raw.places.clear()
+        return raw
 
     def override(self, overrides: Overrides, place: str = "--set") -> None:
         if isinstance(overrides, Mapping):
-            for path, value in overrides.items():
-                self._set(path, copy.deepcopy(value), place)
+            settings = copy.deepcopy(list(overrides.items()))
         else:
-            for setting in overrides:
-                self._set(*parse_setting(setting, place), place)
+            settings = [parse_setting(setting, place) for setting in overrides]
+        for path, value in settings:
+            if path.endswith("+"):
+                self._append(path.removesuffix("+").strip(), value, place)
+            else:
+                self._set(path, value, place)
+
+    def is_overridden(self, key: Key) -> bool:
+        """Whether an override has set this path, something within it, or something around it."""
+        return any(path[: len(key)] == key[: len(path)] for path in self.overridden)
 
     def name_at(self, slot: str) -> Any:
         """The name of the component in a slot, such as `mixers.1`, if there is one."""
-        value: Any = self.values
-        try:
-            for part in slot.split("."):
-                value = value[int(part) if part.isdecimal() else part]
-            return value["name"]
-        except (LookupError, TypeError):
-            return None
+        return self._at((*_key(slot), "name"))
 
     def fault(self, key: Key, message: str) -> None:
         """Note a fault, at the place of the nearest value that the user wrote."""
         known = (key[:length] for length in range(len(key), 0, -1))
         place = next((self.places[part] for part in known if part in self.places), self.name)
         self.faults.append(f"{place}: {'.'.join(map(str, key))}: {message}")
+
+    def _at(self, key: Key) -> Any:
+        try:
+            return reduce(getitem, key, self.values)  # type: ignore[arg-type]
+        except (LookupError, TypeError):
+            return None
 
     def _lay_file(self, path: Path, below: tuple[Path, ...]) -> None:
         if path.resolve() in below:
@@ -96,9 +111,23 @@ class Draft:
         for slot, value in values.items():
             self.values[slot] = _merge(self.values.get(slot), _spell_out((slot,), value))
         self.places.update(places)
+        if isinstance(training := values.get("training"), dict):
+            self.encoders |= dict.fromkeys(training, copy.deepcopy(self.values.get("encoder")))
+
+    def _append(self, path: str, items: Any, place: str) -> None:
+        """A single item stands for a list of one."""
+        key, items = _key(path), items if isinstance(items, list) else [items]
+        if self._at(key) is None:
+            return self._set(path, items, place)
+        if not isinstance(held := self._at(key), list):
+            self.places[key] = place
+            return self.fault(key, "`+=` appends to a list, and this is not one.")
+        for item in items:
+            held.append(None)
+            self._set(f"{path}.{len(held) - 1}", item, place)
 
     def _set(self, path: str, value: Any, place: str) -> None:
-        key: Key = tuple(int(part) if part.isdecimal() else part for part in path.split("."))
+        key = _key(path)
         if key[-1] == "name" and _is_component(key[:-1]):
             key = key[:-1]
         self.places = {k: old for k, old in self.places.items() if k[: len(key)] != key}
@@ -118,7 +147,9 @@ class Draft:
                     key, f"no such place: {parent} is {found if holder else 'empty'}."
                 )
             if depth == len(key):
-                holder[part] = _merge(old, _spell_out(key, value))
+                new = _spell_out(key, value)
+                holder[part] = _merge(old, new)
+                self.overridden |= {key} if holder[part] is new else {(*key, k) for k in new}
             elif isinstance(old, str) and isinstance(holder, list):
                 holder[int(part)] = {"name": old}  # a bare name within a component's options
             elif old is None:
@@ -133,6 +164,10 @@ def parse_setting(setting: str, flag: str) -> tuple[str, Any]:
     if not (key and equals):
         raise NerloomError(f"{flag} {setting}: write it as KEY=VALUE.")
     return key.strip(), yaml.parse(value, f"{flag} {key}")[0]
+
+
+def _key(path: str) -> Key:
+    return tuple(int(part) if part.isdecimal() else part for part in path.split("."))
 
 
 def _locate(spec: str, folder: Path) -> Path:

@@ -13,8 +13,8 @@ from nerloom.errors import NerloomError, plural, suggest
 from nerloom.registry import Registry
 from nerloom.specs.choice import Choice as Choice
 from nerloom.specs.choice import inner_kinds
-from nerloom.specs.layers import Draft, Overrides, SpecLike
-from nerloom.specs.training import TrainingOptions
+from nerloom.specs.layers import Overrides, RawSpec, SpecLike
+from nerloom.specs.training import FINE_TUNING_LIMIT, TrainingOptions
 from nerloom.specs.yaml import Key
 
 SomeOptions = TypeVar("SomeOptions", bound=Options)
@@ -33,8 +33,8 @@ class Spec:
     labels: Renames
     training: TrainingOptions
 
-    def of_kind(self, kind: str) -> list[Choice]:
-        return [choice for choice in self.choices if choice.kind == kind]
+    def of_kind(self, *kinds: str) -> list[Choice]:
+        return [choice for choice in self.choices if choice.kind in kinds]
 
     def pipeline(self) -> list[Choice]:
         """The components that make up the model."""
@@ -61,100 +61,126 @@ class Spec:
 
 
 def load_spec(spec: SpecLike, registry: Registry, overrides: Overrides = ()) -> Spec:
-    return validate(Draft.of(spec, overrides), registry)
+    return validate(RawSpec.of(spec, overrides), registry)
 
 
-def validate(draft: Draft, registry: Registry) -> Spec:
-    values = draft.values
+def validate(raw: RawSpec, registry: Registry) -> Spec:
+    values = raw.values
     known = ["extends", *KEYS, "pooling", "labels", "training"]
     for slot in values:
         if slot == "extends":
-            draft.fault((slot,), "only a spec itself can extend another.")
+            raw.fault((slot,), "only a spec itself can extend another.")
         elif slot not in known:
-            draft.fault((slot,), f"unknown key. {suggest(slot, known)}")
+            raw.fault((slot,), f"unknown key. {suggest(slot, known)}")
 
     choices: list[Choice | None] = []
     for key, kind in KEYS.items():
         value = values.get(key)
         if kind.number != "list":
             if kind.number == "one" or value is not None:
-                choices.append(choose(draft, (key,), kind.name, value, registry))
+                choices.append(choose(raw, (key,), kind.name, value, registry))
         elif isinstance(value, list):
             for index, item in enumerate(value):
-                choices.append(choose(draft, (key, index), kind.name, item, registry))
+                choices.append(choose(raw, (key, index), kind.name, item, registry))
         elif value:
-            draft.fault((key,), f"must be a list, as in `{key}: [NAME]`.")
+            raw.fault((key,), f"must be a list, as in `{key}: [NAME]`.")
 
     pooling = values.get("pooling") or POOLINGS[0]
     if pooling not in POOLINGS:
-        draft.fault(("pooling",), f"unknown pooling {pooling!r}. {suggest(pooling, POOLINGS)}")
+        raw.fault(("pooling",), f"unknown pooling {pooling!r}. {suggest(pooling, POOLINGS)}")
     labels = values.get("labels") or {}
     if not isinstance(labels, Mapping) or not all(
         isinstance(old, str) and isinstance(new, str | None) for old, new in labels.items()
     ):
-        draft.fault(("labels",), "must map each old label to a new one, or to null to drop it.")
-    training = _options(draft, ("training",), TrainingOptions, values.get("training") or {})
+        raw.fault(("labels",), "must map each old label to a new one, or to null to drop it.")
+    suited = _suited_training(raw, registry)
+    training = _options(raw, ("training",), TrainingOptions, suited)
 
-    if training and training.layer_decay < 1 and not draft.faults:
+    if training and training.layer_decay < 1 and not raw.faults:
         every = (inner for choice in choices if choice for inner in choice.with_inner())
         if not any(choice.entry.component.has_pretrained_layers for choice in every):
-            draft.fault(("training", "layer_decay"), "this encoder has no pretrained layers.")
-    if draft.faults or training is None:
-        count = plural(len(draft.faults), "fault")
-        raise NerloomError("\n  ".join([f"{count} in {draft.name}:", *draft.faults]))
+            raw.fault(("training", "layer_decay"), "this encoder has no pretrained layers.")
+    if raw.faults or training is None:
+        count = plural(len(raw.faults), "fault")
+        raise NerloomError("\n  ".join([f"{count} in {raw.name}:", *raw.faults]))
     chosen = [choice for choice in choices if choice]
     return Spec(choices=chosen, pooling=pooling, labels=labels, training=training)
 
 
+def _suited_training(raw: RawSpec, registry: Registry) -> Any:
+    """The `training` section, less what an underlying spec set for an encoder that has changed."""
+    given = raw.values.get("training") or {}
+
+    def encoder(value: Any) -> Choice | None:
+        return choose(RawSpec(raw.name, raw.values), ("encoder",), "encoder", value, registry)
+
+    def suits(key: str, value: Any) -> bool:
+        written_for = raw.encoders.get(key)
+        if written_for in (None, raw.values.get("encoder")) or raw.is_overridden(("training", key)):
+            return True
+        before, now = encoder(written_for), encoder(raw.values.get("encoder"))
+        if not (before and now):
+            return True
+        if key == "adversarial":  # its size goes with the scale of the encoder's vectors
+            return before.entry == now.entry
+        is_low_rate = key == "learning_rate" and isinstance(value, float)
+        if key == "layer_decay" or (is_low_rate and value <= FINE_TUNING_LIMIT):
+            return now.fine_tunes or not before.fine_tunes
+        return True
+
+    return {k: v for k, v in given.items() if suits(k, v)} if isinstance(given, dict) else given
+
+
 def default_segmenter(registry: Registry) -> Choice:
-    draft = Draft.defaults()
-    choice = choose(draft, ("segmenter",), "segmenter", draft.values["segmenter"], registry)
+    raw = RawSpec.defaults()
+    choice = choose(raw, ("segmenter",), "segmenter", raw.values["segmenter"], registry)
     if choice is None:
-        raise NerloomError("\n".join(draft.faults))
+        raise NerloomError("\n".join(raw.faults))
     return choice
 
 
-def choose(draft: Draft, key: Key, kind: str, value: Any, registry: Registry) -> Choice | None:
-    """The component that a value names, or None after noting its faults in the draft."""
+def choose(raw: RawSpec, key: Key, kind: str, value: Any, registry: Registry) -> Choice | None:
+    """The component that a value names, or None after noting its faults in the raw."""
     if not isinstance(value, dict) or "name" not in value:
         names = ", ".join(entry.component.name for entry in registry.entries(kind))
-        draft.fault(key, f"needs the name of one {kind}. Valid: {names or 'none'}.")
+        raw.fault(key, f"needs the name of one {kind}. Valid: {names or 'none'}.")
         return None
     try:
         entry = registry.find(kind, value["name"])
     except NerloomError as error:
-        draft.fault(key, str(error))
+        raw.fault(key, str(error))
         return None
-    if entry.component.needs_parse and draft.values.get("parser") is None:
+    if entry.component.needs_parse and raw.values.get("parser") is None:
         names = ", ".join(parser.component.name for parser in registry.entries("parser"))
-        draft.fault(key, f"{value['name']!r} needs a parse. Add `parser:` with one of: {names}.")
+        raw.fault(key, f"{value['name']!r} needs a parse. Add `parser:` with one of: {names}.")
     given = {option: setting for option, setting in value.items() if option != "name"}
     model = entry.component.options
     for option, inner_kind in inner_kinds(model).items():
         field = model.model_fields[option]
         if option in given or not field.is_required():
             held = given.get(option, field.get_default(call_default_factory=True))
-            given[option] = _choose_inner(draft, (*key, option), inner_kind, held, registry)
-    options = _options(draft, key, model, given)
-    return None if options is None else Choice(".".join(map(str, key)), entry, options)
+            given[option] = _choose_inner(raw, (*key, option), inner_kind, held, registry)
+    options = _options(raw, key, model, given)
+    overridden = frozenset(name for name in model.model_fields if raw.is_overridden((*key, name)))
+    return None if options is None else Choice(".".join(map(str, key)), entry, options, overridden)
 
 
-def _choose_inner(draft: Draft, key: Key, kind: str, value: Any, registry: Registry) -> Any:
+def _choose_inner(raw: RawSpec, key: Key, kind: str, value: Any, registry: Registry) -> Any:
     if isinstance(value, list):
-        return [_choose_inner(draft, (*key, n), kind, v, registry) for n, v in enumerate(value)]
+        return [_choose_inner(raw, (*key, n), kind, v, registry) for n, v in enumerate(value)]
     spelled_out = {"name": value} if isinstance(value, str) else value
-    return choose(draft, key, kind, spelled_out, registry)
+    return choose(raw, key, kind, spelled_out, registry)
 
 
-def _options(draft: Draft, key: Key, model: type[SomeOptions], given: Any) -> SomeOptions | None:
+def _options(raw: RawSpec, key: Key, model: type[SomeOptions], given: Any) -> SomeOptions | None:
     try:
         return model.model_validate(given)
     except ValidationError as error:
         for option, message in explain(error, model).items():
-            draft.fault((*key, *option), message)
+            raw.fault((*key, *option), message)
     except PydanticUserError as error:
         reason = error.message.partition(". ")[0]
-        draft.fault(key, f"its plugin gives an option a type that a spec cannot hold: {reason}.")
+        raw.fault(key, f"its plugin gives an option a type that a spec cannot hold: {reason}.")
     return None
 
 

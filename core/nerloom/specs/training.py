@@ -6,7 +6,9 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from nerloom.contracts.component import Options
 
-NEW_RATE, GENTLE_RATE = 1e-3, 3e-5
+NEW_RATE, PRETRAINED_RATE = 1e-3, 3e-5
+# Rates up to this suit pretrained weights, and only higher ones suit a new encoder.
+FINE_TUNING_LIMIT = 1e-4
 
 Augmentation = Literal["mentions", "terms", "capitals", "title_case", "notes"]
 
@@ -21,10 +23,10 @@ class TrainingOptions(Options):
     accumulate: PositiveInt = 1
     """Batches whose gradients add up to one step."""
     learning_rate: PositiveFloat = NEW_RATE
-    """The peak rate."""
+    """The peak rate of new weights."""
     pretrained_learning_rate: PositiveFloat | None = None
-    """The peak rate of pretrained weights. Unset, it is `learning_rate` if the spec gives
-    that, and else 3e-5."""
+    """The peak rate of pretrained weights. Unset, it is `learning_rate` if that is at most
+    1e-4, and else 3e-5."""
     layer_decay: float = Field(1, gt=0, le=1)
     """Each layer of a pretrained encoder learns at this share of the rate of the one above."""
     warmup: float = Field(0.1, ge=0, le=1)
@@ -42,8 +44,8 @@ class TrainingOptions(Options):
     `mentions` swaps mentions for others, and `terms` for names that the `terms` mixer knows.
     `capitals` and `title_case` change the case. `notes` makes short phrases and lists."""
     adversarial: NonNegativeFloat = 0
-    """Learn each batch a second time, with its word vectors pushed up to this far in the direction
-    that raises the loss. A step then takes twice as long."""
+    """Learn each batch a second time, with its word vectors perturbed up to this far in the
+    direction that raises the loss. A step then takes twice as long."""
     average: float = Field(0, ge=0, lt=1)
     """Score and save a moving average of the weights, which keeps this share of itself at each
     step, such as 0.999. With 0 there is none."""
@@ -69,7 +71,6 @@ class TrainingOptions(Options):
 
     def resolved(self) -> "TrainingOptions":
         """With the rate of pretrained weights filled in."""
-        # The rate that suits new layers would wreck a pretrained encoder, so it is never implied.
-        implied = self.learning_rate if "learning_rate" in self.model_fields_set else GENTLE_RATE
+        implied = self.learning_rate if self.learning_rate <= FINE_TUNING_LIMIT else PRETRAINED_RATE
         rate = self.pretrained_learning_rate or implied
         return self.model_copy(update={"pretrained_learning_rate": rate})

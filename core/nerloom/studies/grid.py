@@ -11,7 +11,7 @@ from nerloom.data.catalogue import catalogue
 from nerloom.data.corpora import SAMPLE
 from nerloom.errors import NerloomError
 from nerloom.registry import Registry
-from nerloom.specs.layers import Draft
+from nerloom.specs.layers import RawSpec
 from nerloom.specs.spec import Spec, validate
 from nerloom.studies.selection import Selection
 from nerloom.studies.study import Data, Settings, Study, read_study
@@ -89,7 +89,7 @@ def read_grid(path: Path, overrides: Sequence[str], only: str | None, registry: 
             level.label if level is base else f"{level.axis}={level.label}" for level in named
         )
         selected = not only or only in f"{name} on {data.title}"
-        draft = Draft.of(base.value, folder=path.parent)
+        draft = RawSpec.of(base.value, folder=path.parent)
         draft.override(study.set, places.get(("set",), str(path)))
         draft.override(data.set, places[("data",)])
         for level in varied:

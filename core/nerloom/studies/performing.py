@@ -13,6 +13,7 @@ from nerloom.backends.torch.network import Network
 from nerloom.data.reading import Reader
 from nerloom.errors import NerloomError, log
 from nerloom.files.storage import peek_json, remove, write_json
+from nerloom.model.evaluating import held_against
 from nerloom.model.model import Model
 from nerloom.specs.fingerprint import fingerprint
 from nerloom.specs.spec import load_spec
@@ -52,7 +53,7 @@ def _result(folder: Path, device: str) -> dict[str, Any]:
     hardware = (
         f"{platform.machine()} {model.training['device']}, threads: {torch.get_num_threads()}"
     )
-    network = cast(Network, model._pipeline.network)
+    network = cast(Network, model.network)
     return {
         "format_version": runs.FORMAT_VERSION,
         "fingerprint": made_from,
@@ -76,7 +77,7 @@ def _tag(model: Model, data: TrainingData, split: str) -> dict[str, Any]:
         prefix = f"{name}/" if model.spec["training"]["merging"] == "apart" else ""
         found = [document.entities for document in gold.counted(tagged)]
         predictions.append([[[e.ranges, e.label.removeprefix(prefix)] for e in d] for d in found])
-        evaluation = gold.evaluate(tagged, linked=model._pipeline.linked_gold(gold.documents))
+        evaluation = held_against(gold, tagged, model.steps)
         concepts.append(evaluation.scores.as_dict().get("concepts"))
     speed = round(words / seconds)
     return {"words_per_second": speed, "predictions": predictions, "concepts": concepts}

@@ -143,6 +143,11 @@ def _key(spec: Spec, selection: Selection, data: TrainingData) -> str:
     training = spec.training.resolved().model_dump(
         exclude_defaults=True, exclude={"checkpoint_minutes"}
     )
+    given = spec.training.model_dump(exclude_unset=True, exclude_none=True)
+    if "learning_rate" in given and not any(choice.fine_tunes for choice in spec.stages()):
+        # This rate then decides nothing, and stays what it was in the keys of format 1.
+        rate = given.get("pretrained_learning_rate", given["learning_rate"])
+        training["pretrained_learning_rate"] = rate
     learned, split = selection.learned(data, spec.training.seed), selection.split
     hashes: list[Any] = list(learned.hashes().values())
     hashes += [data_hash(data.corpora[n][split]) for n in data.corpora if n not in learned.corpora]

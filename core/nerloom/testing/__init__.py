@@ -30,6 +30,7 @@ _CHECKS = {
     "parser": {"batching": parts.parses, **_WHOLE_MODEL},
     "refiner": {"shapes": parts.refinements, **_WHOLE_MODEL},
     "linker": {"shapes": parts.links, **_WHOLE_MODEL},
+    "qualifier": {"shapes": parts.qualifications, **_WHOLE_MODEL},
     "logger": {"observing": parts.observing},
     "format": {"reading": formats.reading, "writing": formats.writing},
 }

@@ -9,9 +9,8 @@ from torch import Tensor
 from nerloom.authoring.starters.encoder import StarterEncoder
 from nerloom.backends.torch.network import Network
 from nerloom.documents.alignment import align
-from nerloom.documents.gapped import GappedSpan
-from nerloom.documents.sentence import Sentence
-from nerloom.model.assembly import Assembly
+from nerloom.documents.sentence import Sentence, Span
+from nerloom.model.builder import Builder
 from nerloom.model.parsing import with_parses
 from nerloom.model.runner import Batch, Example
 from nerloom.model.windows import MAX_WORDS
@@ -41,7 +40,7 @@ def shapes(subject: Subject) -> None:
             for span in spans:
                 fits = 0 <= span.start < span.end <= len(example.first_pieces)
                 require(fits, f"{span} is outside its sentence")
-                if isinstance(span, GappedSpan):
+                if span.fragments:
                     edges = [edge for fragment in span.fragments for edge in fragment]
                     spanned = edges == sorted(edges) and (edges[0], edges[-1]) == span[:2]
                     require(spanned, f"{span} has fragments out of order, or beyond its ends")
@@ -100,18 +99,18 @@ def _untrained(
     subject: Subject, more: Sequence[Sequence[str]] = ()
 ) -> tuple[Network, list[Example]]:
     torch.manual_seed(0)
-    spec, assembly = load_spec(subject.spec, subject.registry), Assembly(LABELS)
+    spec, builder = load_spec(subject.spec, subject.registry), Builder(LABELS)
     sentences = [
         Sentence(d.text.split(), spans=sorted(align(d, d.words or ()).spans[0]))
         for d in tiny_corpus()
     ]
     # For a decoder that learns them; any other is not shown it.
-    sentences[3] = replace(sentences[3], gapped=[GappedSpan.over([4, 6], "Disease")])
+    gapped = Span.over([4, 6], "Disease")
+    sentences[3] = replace(sentences[3], spans=sorted([*sentences[3].spans, gapped]))
     parser = next((choice.build() for choice in spec.of_kind("parser")), None)
     parsed = with_parses([*sentences, *map(Sentence, more)], parser, cache=False)
-    network = Network.of(spec, assembly, parsed[: len(sentences)]).eval()
-    fit = network.decoder.expressible
-    return network, [network.prepare(replace(s, spans=fit(s.spans))) for s in parsed]
+    network = Network.of(spec, builder, parsed[: len(sentences)]).eval()
+    return network, list(map(network.example, parsed))
 
 
 @torch.no_grad()

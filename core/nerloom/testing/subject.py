@@ -86,7 +86,9 @@ def require(condition: object, message: str) -> None:
 
 def mentions(documents: Sequence[Document]) -> list[list[tuple[Any, ...]]]:
     return [
-        sorted((e.ranges, e.label, [c.id for c in e.concepts]) for e in d.entities)
+        sorted(
+            (e.ranges, e.label, [c.id for c in e.concepts], str(e.attributes)) for e in d.entities
+        )
         for d in documents
     ]
 

@@ -13,7 +13,10 @@ from nerloom.errors import NerloomError
 class Adversary:
     def __init__(self, encoder: Encoder, reach: float) -> None:
         if (embedder := encoder.embedder()) is None:
-            raise NerloomError("training.adversarial: this encoder has no vectors to push.")
+            raise NerloomError(
+                "training.adversarial needs an encoder with `embedder()`. "
+                "Set it to 0, or choose another encoder."
+            )
         self.embedder, self.reach = embedder, reach
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 
 from nerloom.data.corpora import Corpus, Split
@@ -10,6 +11,7 @@ from nerloom.documents.alignment import trim_mentions
 from nerloom.documents.document import Document
 from nerloom.documents.labels import labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
+from nerloom.model.pipeline import Steps, prepared
 from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.fingerprint import digest
@@ -33,7 +35,7 @@ class TrainingData:
         reader: Reader,
         rule: LabelRule | None = None,
     ) -> "TrainingData":
-        """`rule` is that of the model that the run goes on from, if any."""
+        """`rule` is that of the model that is fine-tuned, if any."""
         names = [data] if isinstance(data, str | PathLike) else data
         corpora = [Corpus.find(name) for name in names]
         if given := {split: file for split, file in files.items() if file is not None}:
@@ -102,6 +104,10 @@ class TrainingData:
         }
         return replace(self, corpora=corpora)
 
+    def prepared_by(self, steps: Steps) -> "TrainingData":
+        """With the words, and the parses, that a model's first steps give."""
+        return self.through(partial(prepared, steps))
+
     def first(self, limit: int | None) -> "TrainingData":
         """A slice: so many documents of each split."""
         return self.through(lambda documents: list(documents[:limit]))
@@ -118,9 +124,7 @@ class TrainingData:
         return digest([[concept.id for concept in entity.concepts] for entity in entities])
 
     def _check(self, known_before: Collection[str]) -> None:
-        known = self.labels
-        if set(known) <= set(known_before):
-            known = list(known_before)
+        known = sorted({*self.labels, *known_before})
         if not self.labels:
             raise NerloomError("the training data holds no mentions. See `nerloom inspect FILE`.")
         for split in ("dev", "test"):

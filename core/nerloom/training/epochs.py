@@ -3,7 +3,7 @@
 import heapq
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from nerloom.contracts.parts import Parser, Segmenter
@@ -30,20 +30,20 @@ class Epochs:
     """Those of the sentences that have been drawn so far."""
 
     def examples(self, epoch: int) -> list[Example]:
-        chance = random.Random(f"{self.options.seed} {epoch} examples")
-        drawn = self._drawn(chance)
+        rng = random.Random(f"{self.options.seed} {epoch} examples")
+        drawn = self._drawn(rng)
         for number in drawn:
             if number not in self.prepared:
-                self.prepared[number] = self._example(self.sentences[number])
-        copies = self._copies([self.sentences[number] for number in drawn], chance)
-        return [*(self.prepared[number] for number in drawn), *map(self._example, copies)]
+                self.prepared[number] = self.network.example(self.sentences[number])
+        copies = self._copies([self.sentences[number] for number in drawn], rng)
+        return [*(self.prepared[number] for number in drawn), *map(self.network.example, copies)]
 
-    def _drawn(self, chance: random.Random) -> list[int]:
+    def _drawn(self, rng: random.Random) -> list[int]:
         """The numbers of the epoch's sentences, in order."""
 
-        def luck(number: int) -> float:
+        def priority(number: int) -> float:
             weight = MENTIONS_WEIGHT if self.sentences[number].spans else 1
-            return chance.expovariate(weight)
+            return rng.expovariate(weight)
 
         corpora: dict[str, list[int]] = {}
         for number, sentence in enumerate(self.sentences):
@@ -52,22 +52,22 @@ class Epochs:
         for corpus, numbers in corpora.items():
             size = round(self.options.passes.get(corpus, 1) * len(numbers))
             whole, rest = divmod(size, len(numbers))
-            drawn += numbers * whole + heapq.nsmallest(rest, numbers, key=luck)
+            drawn += numbers * whole + heapq.nsmallest(rest, numbers, key=priority)
         if not drawn:
             raise NerloomError("training.passes leaves no sentence to train on.")
         return sorted(drawn)
 
-    def _copies(self, sentences: Sequence[Sentence], chance: random.Random) -> Sequence[Sentence]:
+    def _copies(self, sentences: Sequence[Sentence], rng: random.Random) -> Sequence[Sentence]:
         if not any(self.options.augment.values()):
             return []
         originals = list(filter(has_flat_mentions, sentences))
         if not originals:
             raise NerloomError("training.augment needs sentences whose mentions do not overlap.")
-        augmenter = Augmenter(self._mentions, self._terms, self._words_of, chance)
+        augmenter = Augmenter(self._mentions, self._terms, self._words_of, rng)
         copies = []
         for kind, share in sorted(self.options.augment.items()):
             whole, rest = divmod(round(share * len(sentences)), len(originals))
-            chosen = originals * whole + chance.sample(originals, rest)
+            chosen = originals * whole + rng.sample(originals, rest)
             copies += [augmenter.copy(sentence, kind) for sentence in chosen]
         return with_parses(copies, self.parser, cache=True)
 
@@ -95,7 +95,3 @@ class Epochs:
 
     def _words_of(self, name: str) -> list[str]:
         return [name[start:end] for words in self.segmenter.segment(name) for start, end in words]
-
-    def _example(self, sentence: Sentence) -> Example:
-        spans = self.network.stages[-1].expressible(sentence.spans)
-        return self.network.prepare(replace(sentence, spans=spans))

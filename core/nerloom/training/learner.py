@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from typing import Any
@@ -20,6 +20,7 @@ from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
 from nerloom.training.adversary import Adversary
 from nerloom.training.averaging import Average
+from nerloom.training.rates import parameter_groups
 
 # The other processes wait while the first downloads and parses, and NCCL allows only ten minutes.
 LONGEST_WAIT = timedelta(days=1)
@@ -52,6 +53,7 @@ class Learner:
         examples: Sequence[Example],
         options: TrainingOptions,
         accelerator: Accelerator,
+        for_new_labels: Collection[Tensor] = (),
     ) -> None:
         self.network, self.examples, self.options = network, examples, options
         self.accelerator = accelerator
@@ -64,11 +66,13 @@ class Learner:
         if options.compile:
             for stage in network.stages[:-1]:
                 stage.compile(dynamic=True)
-        optimizer = torch.optim.AdamW(_parameter_groups(network, options), fused=True)
+        groups = parameter_groups(network, options, for_new_labels)
+        optimizer = torch.optim.AdamW(groups, fused=True)
         with room_for_weights():
             self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
             decay = options.average
             self.average = Average(network.parameters(), decay) if decay else None
+        self.wrapped.train()  # every module, as a pretrained one may have come in eval mode
         self.most_pieces = math.inf
         """What fits in memory at once, as far as is known."""
 
@@ -76,9 +80,9 @@ class Learner:
         """Learn from some batches, never waiting for the device. Returns the loss per word."""
         accelerator = self.accelerator
         # Seeding each step lets a resumed run draw the same dropout with no saved random state.
-        chance = random.Random(f"{self.options.seed} {number} {accelerator.process_index}")
-        _seed(chance.getrandbits(32), accelerator.device)
-        if not self.wrapped.training or not self.network.training:
+        rng = random.Random(f"{self.options.seed} {number} {accelerator.process_index}")
+        _seed(rng.getrandbits(32), accelerator.device)
+        if not self.network.training:  # it has tagged since
             self.wrapped.train()
         total = None
         while total is None:
@@ -192,28 +196,3 @@ def _seed(seed: int, device: torch.device) -> None:
     torch.default_generator.manual_seed(seed)
     if device.type != "cpu":
         torch.get_device_module(device).manual_seed(seed)
-
-
-def _parameter_groups(network: Network, options: TrainingOptions) -> list[dict[str, Any]]:
-    pretrained = {
-        id(weight) for stage in network.stages for weight in stage.pretrained_parameters()
-    }
-    depths = {
-        id(weight): depth
-        for stage in network.stages
-        for depth, layer in enumerate(reversed(stage.pretrained_layers()))
-        for weight in layer
-    }
-    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-    for weight in network.parameters():
-        if weight.requires_grad:
-            is_new = id(weight) not in pretrained
-            rate = options.learning_rate if is_new else options.pretrained_learning_rate
-            assert rate is not None
-            rate *= options.layer_decay ** depths.get(id(weight), 0)
-            decay = options.weight_decay if weight.ndim > 1 else 0.0
-            groups.setdefault((rate, decay), []).append(weight)
-    return [
-        {"params": weights, "peak": rate, "weight_decay": decay}
-        for (rate, decay), weights in groups.items()
-    ]

@@ -3,7 +3,8 @@
 import math
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,7 +14,6 @@ from accelerate.utils import broadcast_object_list
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step
 from nerloom.errors import NerloomError, log
 from nerloom.model.folder import saving
-from nerloom.model.model import Model
 from nerloom.model.runner import Example
 from nerloom.registry import Observers
 from nerloom.scoring.scores import Scores
@@ -37,62 +37,57 @@ class Progress:
     """Spent in training steps."""
 
 
-@dataclass
 class Loop:
-    learner: Learner
-    """It starts with the examples of the first epoch."""
-    examples_of: Callable[[int], Sequence[Example]]
-    workspace: Workspace
-    observers: Observers | None
-    """None on every process but the main one."""
-    score_dev: Callable[[], Scores | None]
-    keep: Callable[[Progress], None]
-    """Saves the network as the best so far."""
-    progress: Progress = field(default_factory=Progress)
+    """The state of a run between its steps. It starts from the workspace's checkpoint, if any."""
 
-    def run(self, spec: dict[str, Any], finish: Callable[[Progress], Model]) -> Model:
-        """Train, then have `finish` make the model of the best epoch."""
-        options = self.learner.options
-        per_epoch = steps_per_epoch(len(self.learner.examples), options)
-        self._restore()
+    def __init__(self, learner: Learner, workspace: Workspace, observers: Observers | None) -> None:
+        self.learner, self.workspace, self.options = learner, workspace, learner.options
+        self.observers = observers
+        """None on every process but the main one."""
+        self.per_epoch = steps_per_epoch(len(learner.examples), self.options)
+        self.steps = self.options.epochs * self.per_epoch
+        self.progress = self._restored()
+
+    @contextmanager
+    def observed(self, spec: dict[str, Any]) -> Iterator[dict[str, Scores]]:
+        """Tell the observers how the run starts and ends. Yields a place for the test scores."""
         run = Run(
             folder=self.workspace.path,
             spec=spec,
-            epochs=options.epochs,
-            steps=options.epochs * per_epoch,
+            epochs=self.options.epochs,
+            steps=self.steps,
             steps_done=self.progress.step,
         )
         self._tell("nerloom_run_start", run=run)
+        test: dict[str, Scores] = {}
+        ending = Ending(status="interrupted")
         try:
-            for epoch in range(self.progress.step // per_epoch + 1, options.epochs + 1):
-                if options.patience and epoch - 1 - self.progress.best_epoch >= options.patience:
-                    log.info(f"stopping early: epoch {self.progress.best_epoch} is still the best")
-                    break
-                self._train_epoch(epoch, run)
-                with self.learner.averaged():
-                    self._evaluate(epoch)
-                self._checkpoint()
-            model = finish(self.progress)
-        except BaseException as error:
+            yield test
+            ending = Ending(status="finished", test=test)
+        except Exception as error:
             ending = Ending(status="failed", error=str(error))
-            if isinstance(error, KeyboardInterrupt):
-                ending = Ending(status="interrupted")
-            self._tell("nerloom_run_end", run=run, ending=ending)
             raise
-        test = {name: Scores.from_dict(scores) for name, scores in model.training["test"].items()}
-        self._tell("nerloom_run_end", run=run, ending=Ending(status="finished", test=test))
-        return model
+        finally:
+            self._tell("nerloom_run_end", run=run, ending=ending)
 
-    def _train_epoch(self, epoch: int, run: Run) -> None:
-        options, progress = self.learner.options, self.progress
-        if epoch > 1:
-            self.learner.examples = self.examples_of(epoch)
-        steps = epoch_steps([example.n_pieces for example in self.learner.examples], options, epoch)
+    def remaining_epochs(self) -> Iterator[int]:
+        """Counted from 1, until the last or until early stopping."""
+        patience = self.options.patience
+        for epoch in range(self.progress.step // self.per_epoch + 1, self.options.epochs + 1):
+            if patience and epoch - 1 - self.progress.best_epoch >= patience:
+                log.info(f"stopping early: epoch {self.progress.best_epoch} is still the best")
+                return
+            yield epoch
+
+    def train_epoch(self, epoch: int, examples: Sequence[Example]) -> None:
+        options, progress = self.options, self.progress
+        self.learner.examples = examples
+        steps = epoch_steps([example.n_pieces for example in examples], options, epoch)
         saved_at = began = time.monotonic()
         unread: list[tuple[torch.Tensor, float]] = []
         for batches in steps[progress.step % len(steps) :]:
             number = progress.step + len(unread)
-            factor = rate_factor(number, run.steps, options)
+            factor = rate_factor(number, self.steps, options)
             loss = self.learner.step(number, batches, factor)
             unread.append((loss, factor * options.learning_rate))
             if not (loss.is_cpu or len(unread) == STEPS_AHEAD or batches is steps[-1]):
@@ -100,15 +95,17 @@ class Loop:
             losses = [(loss.item(), rate) for loss, rate in unread]
             progress.seconds += time.monotonic() - began
             unread.clear()
-            self._record(losses, epoch)
+            self._record_steps(losses, epoch)
             due = time.monotonic() - saved_at >= 60 * options.checkpoint_minutes
             # An epoch's last step is saved only with its evaluation, which a resume must not skip.
             if due and batches is not steps[-1]:
-                self._checkpoint()
+                self.checkpoint()
                 saved_at = time.monotonic()
             began = time.monotonic()
+        if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
+            raise self._diverged()
 
-    def _record(self, losses: list[tuple[float, float]], epoch: int) -> None:
+    def _record_steps(self, losses: list[tuple[float, float]], epoch: int) -> None:
         for loss, rate in losses:
             if not math.isfinite(loss):
                 raise self._diverged()
@@ -116,21 +113,19 @@ class Loop:
             step = Step(number=self.progress.step, epoch=epoch, loss=loss, learning_rate=rate)
             self._tell("nerloom_step", step=step)
 
-    def _evaluate(self, epoch: int) -> None:
+    def record_epoch(self, epoch: int, dev: Scores | None) -> bool:
+        """Returns whether this is the best epoch so far. Without a dev split, the latest is."""
         progress = self.progress
-        if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
-            raise self._diverged()
         # Every process follows the main one's scores, so that all stop together.
-        scores: Scores | None = broadcast_object_list([self.score_dev()])[0]
+        scores: Scores | None = broadcast_object_list([dev])[0]
         best = scores is None or progress.dev is None or scores.f1 > progress.dev["f1"]
         progress.dev_f1 += [scores.f1] if scores else []
         if best:
             progress.best_epoch, progress.dev = epoch, scores.as_dict() if scores else None
-            if self.learner.accelerator.is_main_process:
-                self.keep(progress)
         if scores:
             evaluation = Evaluation(step=progress.step, epoch=epoch, scores=scores, best=best)
             self._tell("nerloom_evaluation", evaluation=evaluation)
+        return best
 
     def _diverged(self) -> NerloomError:
         epoch = self.progress.best_epoch
@@ -144,19 +139,19 @@ class Loop:
         if self.observers:
             self.observers.tell(hook, **event)
 
-    def _checkpoint(self) -> None:
+    def checkpoint(self) -> None:
         if self.learner.accelerator.is_main_process:
             with saving(self.workspace.checkpoint) as draft:
                 torch.save({"progress": asdict(self.progress), **self.learner.state()}, draft)
 
-    def _restore(self) -> None:
+    def _restored(self) -> Progress:
         path = self.workspace.checkpoint
         if not path.exists():
-            return
+            return Progress()
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
             raise NerloomError(f"{path}: damaged. Start again with --overwrite.") from error
-        self.progress = Progress(**state["progress"])
         self.learner.restore(state)
-        log.info(f"resuming after step {self.progress.step:,}")
+        log.info(f"resuming after step {state['progress']['step']:,}")
+        return Progress(**state["progress"])

@@ -14,14 +14,14 @@ def epoch_steps(
     lengths: Sequence[int], options: TrainingOptions, epoch: int
 ) -> list[list[list[int]]]:
     """The steps of an epoch. Each is some batches, and each batch is sentences of like length."""
-    chance = random.Random(f"{options.seed} {epoch}")
-    order = chance.sample(range(len(lengths)), len(lengths))
+    rng = random.Random(f"{options.seed} {epoch}")
+    order = rng.sample(range(len(lengths)), len(lengths))
     batches = [
         batch
         for pool in _groups(order, POOL * options.batch_size)
         for batch in _groups(sorted(pool, key=lengths.__getitem__), options.batch_size)
     ]
-    chance.shuffle(batches)
+    rng.shuffle(batches)
     size = options.accumulate
     return [batches[start : start + size] for start in range(0, len(batches), size)]
 

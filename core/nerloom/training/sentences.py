@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
-from nerloom.documents.gapped import align_gapped
 from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.errors import NerloomError, log, plural
 from nerloom.training.data import TrainingData
@@ -19,17 +18,19 @@ def ready_split_sentences(data: TrainingData) -> list[Sentence]:
 
 
 def training_sentences(
-    data: TrainingData, labels: Collection[str], *, aware: bool, report: bool
+    data: TrainingData, labels: Collection[str], *, aware: bool, report: bool = True
 ) -> list[Sentence]:
     """Of documents that have their words.
 
-    With `aware`, each sentence says which of the labels its corpus does not annotate.
+    Each sentence says which of the labels are not annotated: in its corpus if `aware`, and else in
+    any corpus.
     """
     documents: list[tuple[str, list[Sentence]]] = []
     for name in data.corpora:
         # A corpus with no mentions at all can only be meant as examples of their absence.
         own = data.labels_of(name)
-        unannotated = frozenset(labels) - own if aware and own and data.train_of(name) else ()
+        annotated = own if aware else set(data.labels)
+        unannotated = frozenset(labels) - annotated if own and data.train_of(name) else ()
         if unannotated and report:
             log.info(f"{name} teaches nothing about {', '.join(sorted(unannotated))}")
         documents += [(d.id, list(_with_spans(d, name, unannotated))) for d in data.train_of(name)]
@@ -37,7 +38,7 @@ def training_sentences(
         sentences = _without_held_out(documents, data, report=report)
     else:
         sentences = [sentence for _, own_sentences in documents for sentence in own_sentences]
-    if not any(sentence.spans or sentence.gapped for sentence in sentences):
+    if not any(sentence.spans for sentence in sentences):
         raise NerloomError("no training mention falls on whole words. See `nerloom inspect`.")
     return sentences
 
@@ -45,16 +46,9 @@ def training_sentences(
 def _with_spans(
     document: Document, corpus: str, unannotated: Collection[str]
 ) -> Iterator[Sentence]:
-    alignment = align(document, document.words or ())
-    rows = sentences_of(document), alignment.spans, align_gapped(document)
-    for sentence, spans, gapped in zip(*rows, strict=True):
-        yield replace(
-            sentence,
-            spans=sorted(spans),
-            gapped=sorted(gapped),
-            unannotated=unannotated,
-            corpus=corpus,
-        )
+    alignment = align(document, document.words or (), gaps=True)
+    for sentence, spans in zip(sentences_of(document), alignment.spans, strict=True):
+        yield replace(sentence, spans=sorted(spans), unannotated=unannotated, corpus=corpus)
 
 
 def _without_held_out(

@@ -1,7 +1,6 @@
 """The entry to training: every check that is quick, and only then the long work."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from nerloom.data.corpora import Split
@@ -9,10 +8,10 @@ from nerloom.data.reading import PathName, Reader
 from nerloom.errors import NerloomError
 from nerloom.model.model import Model
 from nerloom.registry import Registry
-from nerloom.specs.layers import Draft, Overrides, SpecLike
+from nerloom.specs.layers import Overrides, SpecLike
 from nerloom.specs.spec import load_spec
+from nerloom.training.base_model import BaseModel
 from nerloom.training.data import TrainingData
-from nerloom.training.origin import Origin
 from nerloom.training.workspace import Workspace
 
 
@@ -36,21 +35,19 @@ def train(
 
     `spec` is a YAML file, a built-in name or a mapping. `data` is one or more corpus names or
     folders; `train`, `dev` and `test` give files or documents, beside them or instead. `init` is
-    a saved model to go on from, whose spec serves if none is given.
+    a saved model to fine-tune, whose spec serves if none is given.
     """
     registry = registry or (reader.registry if reader else Registry())
-    origin = None if init is None else Origin.at(init, registry)
-    if spec is None:
-        if origin is None:
-            raise NerloomError("give a spec to train, or a model to go on from with --init.")
-        typed = Draft.of({}, overrides).values.get("training") or {}
-        spec, origin = origin.settings(), replace(origin, lends_rate="learning_rate" not in typed)
-    resolved = load_spec(spec, registry, overrides)
-    if origin:
-        origin.check(resolved, Path(out))
+    base = None if init is None else BaseModel.open(init, Path(out), registry)
+    if base:
+        resolved = base.spec_of_run(spec, overrides, registry)
+    elif spec is not None:
+        resolved = load_spec(spec, registry, overrides)
+    else:
+        raise NerloomError("give a spec to train, or a model to fine-tune with --init.")
     files = {"train": train, "dev": dev, "test": test}
     reader = reader or Reader(registry=registry)
-    rule = origin.label_rule(resolved) if origin else None
+    rule = base.label_rule(resolved) if base else None
     with Workspace.claimed(Path(out), resume=resume, overwrite=overwrite) as workspace:
         documents = TrainingData.read(data, files, resolved, reader, rule)
         if resolved.training.patience and not documents.held_out("dev"):
@@ -58,4 +55,4 @@ def train(
 
         from nerloom.training.trainer import Trainer  # torch, after all the quick checks
 
-        return Trainer(resolved, documents, workspace, device, registry, origin).run()
+        return Trainer(resolved, documents, workspace, device, registry, base).run()

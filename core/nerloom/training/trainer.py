@@ -1,26 +1,37 @@
-"""One training run, from assembling the model to scoring it on test."""
+"""One training run, from top to bottom: fit, build, loop, calibrate, score and save."""
 
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from accelerate import Accelerator
+from accelerate.utils import set_seed
+from torch import Tensor
 
 from nerloom.backends.loading import load
 from nerloom.backends.torch.devices import peak_memory
+from nerloom.backends.torch.network import Network
 from nerloom.backends.torch.weights import load_weights, save_weights
+from nerloom.contracts.parts import PipelineStep
+from nerloom.documents.sentence import Sentence
 from nerloom.errors import log, plural
-from nerloom.model import folder
-from nerloom.model.assembly import Assembly
+from nerloom.model import folder, windows
+from nerloom.model.builder import Builder
+from nerloom.model.evaluating import report_inexpressible
 from nerloom.model.model import Model
-from nerloom.model.pipeline import Pipeline
+from nerloom.model.parsing import with_parses
+from nerloom.model.steps import Recognising
 from nerloom.registry import Registry
-from nerloom.scoring.calibration import Calibration
-from nerloom.scoring.scores import NOTHING_LEARNED, Evaluation, Scores, compare, outcomes
-from nerloom.specs.fingerprint import Fingerprint, fingerprint
+from nerloom.scoring.scores import NOTHING_LEARNED
+from nerloom.specs.fingerprint import Fingerprint, digest, fingerprint
 from nerloom.specs.spec import Spec
+from nerloom.training import fine_tuning, held_out
+from nerloom.training.base_model import BaseModel
 from nerloom.training.data import TrainingData
-from nerloom.training.learner import Learner, start_accelerator
-from nerloom.training.loop import Loop, Progress
-from nerloom.training.origin import Origin
-from nerloom.training.preparation import Preparation
+from nerloom.training.epochs import Epochs
+from nerloom.training.learner import Learner, room_for_weights, start_accelerator
+from nerloom.training.loop import Loop
+from nerloom.training.sentences import ready_split_sentences, training_sentences
+from nerloom.training.swapping import swapped_copies
 from nerloom.training.workspace import Workspace
 from nerloom.versions import library_versions
 
@@ -33,133 +44,175 @@ class Trainer:
         workspace: Workspace,
         device: str,
         registry: Registry,
-        origin: Origin | None = None,
+        base: BaseModel | None = None,
     ) -> None:
         self.spec, self.data, self.workspace = spec, data, workspace
-        self.device, self.registry, self.origin = device, registry, origin
-        self.accelerator = start_accelerator(device, spec.training)
-        self.assembly = origin.assembly(spec, data) if origin else Assembly(data.labels)
-        self.options = origin.training(spec, self.assembly) if origin else spec.training.resolved()
-        self.assembly.device = str(self.accelerator.device)
-        self.init = origin and folder.checksum(origin.path)
+        self.device, self.registry, self.base = device, registry, base
+        self.accelerator: Accelerator = start_accelerator(device, spec.training)
+        self.builder = base.builder(spec, data) if base else Builder(data.labels)
+        self.builder.device = str(self.accelerator.device)
+        self.base_checksum = base and base.saved.checksum()
         self.hashes = data.hashes()
 
     def run(self) -> Model:
-        workspace, identity = self.workspace, self._fingerprint()
+        workspace, accelerator, identity = self.workspace, self.accelerator, self._fingerprint()
         workspace.check_same_run(identity, self.registry)
         model = None
         if workspace.finished():
             log.info(f"{workspace.out.path} has finished training already")
         else:
             model = self._train(identity)
-        self.accelerator.wait_for_everyone()
-        if self.accelerator.is_main_process:
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
             workspace.finish()
-        self.accelerator.wait_for_everyone()
+        accelerator.wait_for_everyone()
         return model or load(workspace.out.path, device=self.device, registry=self.registry)
 
-    def _fingerprint(self) -> Fingerprint:
-        """All that must be the same for a resumed run to end where an unbroken one would."""
-        return fingerprint(
-            self.spec.pipeline(),
-            self.assembly.saved,
-            **self.spec.decisive_settings(),
-            data=list(self.hashes.values()),
-            ids=self.data.ids_hash() if self.spec.of_kind("linker") else None,
-            init=self.init,
-            processes=self.accelerator.num_processes,
-        )
-
     def _train(self, identity: Fingerprint) -> Model:
-        spec, accelerator, path = self.spec, self.accelerator, self.workspace.path
+        spec, builder, accelerator = self.spec, self.builder, self.accelerator
+        path, is_main = self.workspace.path, accelerator.is_main_process
         observers = self.registry.observers([choice.build() for choice in spec.of_kind("logger")])
-        preparation = Preparation(spec, self.data, self.assembly, self.origin, accelerator.device)
+
         with accelerator.main_process_first():  # the others then find downloads and parses cached
-            pipeline, network, epochs = preparation.run()
+            self._check_components()
+            early, data, sentences = self._segment_and_parse()
+            network = self._build_network(sentences)
+            late = builder.after_network(spec, sentences)
+            sentences = self._augmented(sentences)
+            sentences, for_new_labels, priors = self._inherit(network, sentences)
+            epochs = Epochs(sentences, network, builder.segmenter, builder.parser, spec.training)
             examples = epochs.examples(1)
-        self.data = preparation.data
-        weights = sum(weight.numel() for weight in network.parameters() if weight.requires_grad)
-        log.info(
-            f"training {plural(weights, 'weight')} on {plural(len(examples), 'sentence')}, "
-            f"on {accelerator.device.type}"
-        )
-        learner = Learner(network, examples, self.options, accelerator)
-        if accelerator.is_main_process:
+        recognising = Recognising(network, builder.labels)
+        steps = [*early, recognising, *late]
+        self._describe(network, data, len(examples))
+        learner = Learner(network, examples, spec.training, accelerator, for_new_labels)
+        if is_main:
             self.workspace.begin(identity)
             if not self.workspace.checkpoint.exists():
-                folder.save_components(path, self.assembly)
+                folder.save_components(path, builder)
         accelerator.wait_for_everyone()
 
-        def keep(progress: Progress) -> None:
-            save_weights(network, path)
-            folder.save_manifest(path, spec, self.assembly, self._record(progress))
+        loop = Loop(learner, self.workspace, observers if is_main else None)
+        with loop.observed(spec.as_dict()) as test_scores:
+            for epoch in loop.remaining_epochs():
+                loop.train_epoch(epoch, examples if epoch == 1 else epochs.examples(epoch))
+                with learner.averaged():
+                    is_best = loop.record_epoch(epoch, held_out.dev_scores(data, steps))
+                    if is_best and is_main:
+                        save_weights(network, path)
+                        folder.save_manifest(path, spec, builder, self._record(loop))
+                loop.checkpoint()
 
-        def finish(progress: Progress) -> Model:
             accelerator.wait_for_everyone()
             accelerator.unwrap_model(network, keep_fp32_wrapper=False)
             load_weights(network, path)
-            return self._finish(pipeline, progress)
+            recognising.calibration = held_out.calibrate(data, [*early, recognising], priors)
+            test = held_out.evaluations(data, "test", steps)
+            test_scores |= {name: evaluation.scores for name, evaluation in test.items()}
+            record = self._record(loop) | {
+                "finished": True,
+                "test": {name: scores.as_dict() for name, scores in test_scores.items()},
+                "calibration": {k: line._asdict() for k, line in recognising.calibration.items()},
+            }
+            _warn_if_unlearned(record, loop.progress.step)
+            if is_main:
+                folder.save_manifest(path, spec, builder, record)
+        return Model(steps, spec.as_dict(), record)
 
-        observed = observers if accelerator.is_main_process else None
-        score_dev = partial(self._score_dev, pipeline)
-        loop = Loop(learner, epochs.examples, self.workspace, observed, score_dev, keep)
-        return loop.run(spec.as_dict(), finish)
+    def _check_components(self) -> None:
+        """A missing extra or pretrained model must show before the parser's long work."""
+        for choice in self.spec.pipeline():
+            if choice.slot not in self.builder.saved:
+                choice.check_paths()
+                choice.load().check(choice.options)
 
-    def _evaluations(self, split: str, pipeline: Pipeline) -> dict[str, Evaluation]:
-        documents, on_dev = self.data.held_out(split), self.data.train_on_dev
-        return {
-            name: gold.evaluate(
-                pipeline.stream(documents[name]),
-                trained_on_dev=on_dev,
-                linked=pipeline.linked_gold(gold.documents),
-            )
-            for name, gold in self.data.gold(split, self.assembly.labels).items()
-        }
+    def _segment_and_parse(self) -> tuple[list[PipelineStep], TrainingData, list[Sentence]]:
+        """Dev and test too: a sentence that cannot be parsed must stop the run now."""
+        spec, builder = self.spec, self.builder
+        aware = spec.training.merging == "aware"
+        set_seed(spec.training.seed)
+        steps = builder.segmenting(spec, ready_split_sentences(self.data))
+        data = self.data.prepared_by(steps)
+        sentences = training_sentences(data, builder.labels, aware=aware)
+        if parsing := builder.parsing(spec, sentences):
+            steps += parsing
+            data = data.prepared_by(steps)
+            sentences = training_sentences(data, builder.labels, aware=aware, report=False)
+        return steps, data, sentences
 
-    def _score_dev(self, pipeline: Pipeline) -> Scores | None:
-        evaluations = list(self._evaluations("dev", pipeline).values())
-        if len(evaluations) <= 1:
-            return evaluations[0].scores if evaluations else None
-        gold = [document for evaluation in evaluations for document in evaluation.gold]
-        predicted = [document for evaluation in evaluations for document in evaluation.predicted]
-        return compare(gold, predicted, trained_on_dev=False)
+    def _build_network(self, sentences: Sequence[Sentence]) -> Network:
+        seed = self.spec.training.seed
+        # The base model's own seed would give new layers the weights that its old ones began with.
+        set_seed(int(digest([seed, self.base_checksum])[:8], 16) if self.base else seed)
+        network = Network.of(self.spec, self.builder, sentences)
+        with room_for_weights():
+            return network.placed(self.accelerator.device, self.spec.training.precision)
 
-    def _finish(self, pipeline: Pipeline, progress: Progress) -> Model:
-        dev = self._evaluations("dev", pipeline.up_to_network()).values()
-        found = [
-            o
-            for evaluation in dev
-            for o in outcomes(evaluation.gold, evaluation.predicted, strict=False)
-        ]
-        calibration = Calibration.fit(found) if found else None
-        if calibration:
-            pipeline = pipeline.calibrated(calibration)
-        test = {name: t.scores.as_dict() for name, t in self._evaluations("test", pipeline).items()}
-        record = self._record(progress) | {"finished": True, "test": test}
-        record["calibration"] = calibration and calibration._asdict()
-        scored = list(filter(None, [progress.dev, *test.values()]))
-        if scored and not any(scores["f1"] for scores in scored):
-            log.warning(
-                f"the model's F1 is 0 after {plural(progress.step, 'step')}. {NOTHING_LEARNED}"
-            )
-        if self.accelerator.is_main_process:
-            folder.save_manifest(self.workspace.path, self.spec, self.assembly, record)
-        return Model(pipeline, self.spec.as_dict(), self.assembly.labels, record)
+    def _augmented(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        options, parser = self.spec.training, self.builder.parser
+        copies = swapped_copies(sentences, options.swap_mentions, options.seed)
+        every = [*sentences, *with_parses(copies, parser, cache=True)]
+        return [window for sentence in every for window in windows.cut(sentence)]
 
-    def _record(self, progress: Progress) -> dict[str, Any]:
+    def _inherit(
+        self, network: Network, sentences: list[Sentence]
+    ) -> tuple[list[Sentence], list[Tensor], Mapping[str, Any]]:
+        if not self.base:
+            return sentences, [], {}
+        labels = self.builder.labels
+        with room_for_weights():
+            old = fine_tuning.network_of(self.base).placed(self.accelerator.device, "fp32")
+        grown = fine_tuning.inherit(network, self.spec, labels, old, self.base)
+        if unannotated := set(labels) - set(self.data.labels):
+            sentences = fine_tuning.with_base_mentions(sentences, old, unannotated)
+        if grown is None:
+            return sentences, list(network.decoder.parameters()), {}
+        return sentences, grown, self.base.saved.calibration
+
+    def _describe(self, network: Network, data: TrainingData, n_examples: int) -> None:
+        report_inexpressible("train", data.train, network.decoder)
+        for split in ("dev", "test"):
+            documents = [d for corpus in data.held_out(split).values() for d in corpus]
+            report_inexpressible(split, documents, network.decoder)
+        weights = sum(weight.numel() for weight in network.parameters() if weight.requires_grad)
+        log.info(
+            f"training {plural(weights, 'weight')} on {plural(n_examples, 'sentence')}, "
+            f"on {self.accelerator.device.type}"
+        )
+
+    def _fingerprint(self) -> Fingerprint:
+        """All that must be the same for a resumed run to end where an unbroken one would."""
+        choices = self.spec.pipeline()
+        return fingerprint(
+            choices,
+            [c.slot for c in choices if c.slot in self.builder.saved and not c.overridden],
+            **self.spec.decisive_settings(),
+            data=list(self.hashes.values()),
+            ids=self.data.ids_hash() if self.spec.of_kind("linker") else None,
+            init=self.base_checksum,
+            processes=self.accelerator.num_processes,
+        )
+
+    def _record(self, loop: Loop) -> dict[str, Any]:
         plugins = {c.entry.distribution for c in self.spec.pipeline() if c.entry.distribution}
         return {
             "finished": False,
             "data_sha256": self.hashes,
-            "init_sha256": self.init,
-            "learning_rate": self.options.learning_rate,
+            "init_sha256": self.base_checksum,
+            "learning_rate": self.spec.training.learning_rate,
             "seed": self.spec.training.seed,
             "device": self.accelerator.device.type,
             "versions": library_versions(sorted({"nerloom", *plugins})),
-            "best_epoch": progress.best_epoch,
-            "dev": progress.dev,
-            "dev_f1": progress.dev_f1,
-            "seconds": round(progress.seconds, 1),
+            "best_epoch": loop.progress.best_epoch,
+            "dev": loop.progress.dev,
+            "dev_f1": loop.progress.dev_f1,
+            "seconds": round(loop.progress.seconds, 1),
             "peak_memory": peak_memory(self.accelerator.device),
             "test": {},
         }
+
+
+def _warn_if_unlearned(record: Mapping[str, Any], steps: int) -> None:
+    scored = list(filter(None, [record["dev"], *record["test"].values()]))
+    if scored and not any(scores["f1"] for scores in scored):
+        log.warning(f"the model's F1 is 0 after {plural(steps, 'step')}. {NOTHING_LEARNED}")

@@ -17,6 +17,7 @@ from nerloom.specs.spec import load_spec
 RUN = "run.json"
 CHECKPOINT = "checkpoint.pt"
 NOT_SPEC = ("data", "ids", "init", "processes", "plugins", "files", "sources")
+PRETRAINED = "pretrained_learning_rate"
 
 
 def _stored(path: Path) -> Fingerprint:
@@ -58,7 +59,10 @@ class Workspace:
             return
         # Resolved again, since the spec may have gained keys since that run began.
         spec = load_spec({k: v for k, v in before.items() if k not in NOT_SPEC}, registry)
-        if changed := changes(before | spec.decisive_settings(), now):
+        before |= spec.decisive_settings()
+        if not any(choice.fine_tunes for choice in spec.stages()):  # then this rate decides nothing
+            before["training"][PRETRAINED] = now["training"][PRETRAINED]
+        if changed := changes(before, now):
             raise NerloomError(
                 f"{self.out.path}: cannot resume, as this run differs in {', '.join(changed)}. "
                 "Give the same spec and data, or start again with --overwrite."

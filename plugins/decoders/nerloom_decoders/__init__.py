@@ -16,6 +16,8 @@ VALUES_PER_PIECE = 4096
 class TaggerOptions(Options):
     """What every decoder that gives each word one tag takes."""
 
+    fixed_by_training = ("scheme",)
+
     scheme: Literal["bio", "bioes"] = "bio"
     """The tags that spans are learned as."""
     dropout: float = Field(0.1, ge=0, lt=1)

@@ -25,6 +25,10 @@ class PyTorchCRF(Tagger):
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         return self.emissions(states)
 
+    def named_axes(self) -> dict[str, Any]:
+        edges = {f"crf.{edge}_transitions": [self.tags] for edge in ("start", "end")}
+        return super().named_axes() | edges | {"crf.transitions": [self.tags] * 2}
+
     def loss(self, scores: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         tags = inputs["tags"]
         loss = -self.crf(scores, tags, mask, reduction="sum")
@@ -40,8 +44,9 @@ class PyTorchCRF(Tagger):
         emissions, present = torch.as_tensor(scores).to(device), torch.as_tensor(mask).to(device)
         paths = np.zeros(mask.shape, np.int64)
         paths[mask] = np.concatenate(self.crf.decode(emissions, present))
-        chances = np.take_along_axis(emissions.softmax(-1).numpy(force=True), paths[..., None], -1)
-        return self.spans(paths, chances[..., 0], chances[..., 0], 1)
+        probabilities = emissions.softmax(-1).numpy(force=True)
+        chosen = np.take_along_axis(probabilities, paths[..., None], -1)[..., 0]
+        return self.spans(paths, chosen, chosen, 1)
 
     def batch_cost(self, features: Features) -> int:
         return len(self.tags) ** 2 // VALUES_PER_PIECE

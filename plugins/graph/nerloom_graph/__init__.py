@@ -13,6 +13,8 @@ NERLOOM_API = 1
 class SyntaxOptions(Options):
     """Appends each piece's part of speech and dependency relations as values of 0 or 1."""
 
+    fixed_by_training = ("pos", "relations", "min_share")
+
     pos: bool | list[str] = True
     """The parts of speech that get a value each. True fits them on the data; false omits all."""
     relations: bool | list[str] = True
@@ -46,6 +48,8 @@ class GATOptions(Options):
 class AttentionOptions(Options):
     """Multi-head self-attention and a feed-forward layer, each with residual and LayerNorm."""
 
+    fixed_by_training = ("heads",)
+
     heads: PositiveInt = 4
     """Attention heads."""
     width: PositiveInt | None = None
@@ -78,6 +82,8 @@ class CorpusOptions(Options):
 
     Put it before a mixer such as `bilstm`.
     """
+
+    fixed_by_training = ("answer_as",)
 
     answer_as: str | None = None
     """The corpus whose conventions new text is tagged by. Unset, it is the first."""

@@ -19,10 +19,12 @@ class Abbreviations(Refiner):
         names = Names(meanings)
         by_key = {names.key(short): meaning for short, meaning in meanings.items()}
         # One that the network found is relabelled where it stands, even inside another mention.
-        found = {(e.start, e.end) for e in document.entities if names.key(e.text) in by_key}
+        found = {(e.start, e.end): e for e in document.entities if names.key(e.text) in by_key}
         others = [e for e in document.entities if (e.start, e.end) not in found]
         inherited = [
-            Entity(*place, meaning.label, score=meaning.score)
+            replace(found[place], label=meaning.label, score=meaning.score)
+            if place in found
+            else Entity(*place, meaning.label, score=meaning.score)
             for key, place in names.find(document.text)
             if (meaning := by_key[key])
         ]

@@ -1,10 +1,12 @@
 """A user's own lists of names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from nerloom.api import Document, Entity, NerloomError, Refiner, Setup
+from nerloom.api import Document, Entity, NerloomError, Refiner, Sentence, Setup
 from nerloom_refiners import NamesOptions
 from nerloom_refiners.matching import Covered, Names, with_added
 
@@ -15,15 +17,29 @@ _COLUMNS = re.compile(r'^"(?:[^"]|"")*"[,;]|[,;]"[^"]*"$|^"[^"]*$')
 class Listed(Refiner):
     @classmethod
     def check(cls, options: NamesOptions) -> None:
-        cls(options, Setup())
+        cls.fit(options, ())
+
+    @classmethod
+    def fit(cls, options: NamesOptions, sentences: Sequence[Sentence]) -> dict[str, Any]:
+        """The lists are saved with the model, which then needs no file."""
+        return {"add": _added(options), "veto": _vetoed(options)}
+
+    @classmethod
+    def refit(cls, options: NamesOptions, fitted: Any, sentences: Sequence[Sentence]) -> Any:
+        return fitted or cls.fit(options, sentences)
 
     def __init__(self, options: NamesOptions, setup: Setup) -> None:
         super().__init__(options, setup)
-        labels = {name: label for label, path in options.add.items() for name in _read(path)}
+        # Models of format 1 saved no lists.
+        self.lists = setup.fitted or self.fit(options, ())
+        for option, read in (("add", _added), ("veto", _vetoed)):
+            if option in setup.overridden:
+                self.lists[option] = read(options)
+        labels = self.lists["add"]
         self.names = Names(labels, ignore_case=options.ignore_case)
         self.labels = {self.names.key(name): label for name, label in labels.items()}
         self.added_labels = list(options.add)
-        self.vetoed = set(map(self.names.key, _read(options.veto) if options.veto else ()))
+        self.vetoed = set(map(self.names.key, self.lists["veto"]))
 
     def refine(self, document: Document) -> Document:
         listed = (
@@ -40,6 +56,14 @@ class Listed(Refiner):
         return replace(
             document, entities=[e for e in entities if self.names.key(e.text) not in self.vetoed]
         )
+
+
+def _added(options: NamesOptions) -> dict[str, str]:
+    return {name: label for label, path in options.add.items() for name in _read(path)}
+
+
+def _vetoed(options: NamesOptions) -> list[str]:
+    return _read(options.veto) if options.veto else []
 
 
 def _read(path: Path) -> list[str]:

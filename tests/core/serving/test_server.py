@@ -16,7 +16,6 @@ from nerloom.api import Concept, Entity
 from nerloom.integrations.serving import batching, guard
 from nerloom.integrations.serving.batching import Batcher
 from nerloom.integrations.serving.messages import TagRequest
-from nerloom.model.steps import Linking
 from served import answer_of, in_process, in_thread, stand_in
 
 SECRET = "Zebediah"
@@ -70,17 +69,15 @@ def test_a_label_that_only_a_list_of_names_gives_can_be_asked_for(file):
         assert mentions(client.tag("Heparin on Ward 7.", labels=["Ward"])) == [("Ward 7", "Ward")]
 
 
-def test_the_linker_sees_only_the_mentions_that_pass_min_score():
-    class Counting:
-        def link(self, document):
-            concept = Concept(f"of:{len(document.entities)}")
-            return replace(document, entities=[e.linked_to([concept]) for e in document.entities])
+def test_min_score_changes_no_id_of_the_mentions_that_it_keeps():
+    def count(documents):
+        found = [Entity(0, 1, "Chemical", score=0.9), Entity(2, 3, "Disease", score=0.1)]
+        linked = [entity.linked_to([Concept(f"of:{len(found)}")]) for entity in found]
+        return [replace(document, entities=linked) for document in documents]
 
-    found = [Entity(0, 1, "Chemical", score=0.9), Entity(2, 3, "Disease", score=0.1)]
-    model = stand_in(lambda ds: [replace(d, entities=found) for d in ds], Linking(Counting()))
-    with in_thread(model) as client:
+    with in_thread(stand_in(count)) as client:
         [document] = client.tag("a b", min_score=0.5).body["documents"]
-    assert [e["concept"] for e in document["entities"]] == ["of:1"]
+    assert [e["concept"] for e in document["entities"]] == ["of:2"]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 import nerloom
 from helpers import build
 from nerloom import Document, Entity
-from nerloom.api import GappedSpan, Sentence, Span, join_words
-from nerloom.documents.gapped import align_gapped
+from nerloom.api import Sentence, Span, join_words
+from nerloom.documents.alignment import align
 from nerloom.model import windows
 
 ORGANS, FAULTS = ["renal", "hepatic", "cardiac"], ["failure", "injury", "pain"]
@@ -22,22 +22,22 @@ FRAMES = {
 }
 
 
-def document(frame, chance, lead=0):
+def document(frame, rng, lead=0):
     choices = {"Organ": ORGANS, "Fault": FAULTS}
-    words = ["then"] * lead + [chance.choice(choices.get(w, [w])) for w in frame.split()]
+    words = ["then"] * lead + [rng.choice(choices.get(w, [w])) for w in frame.split()]
     text, (places,) = join_words([words])
     entities = []
     for mention in FRAMES[frame]:
-        span = GappedSpan.over([lead + word for word in mention], "Disease")
-        ranges = tuple((places[a][0], places[b - 1][1]) for a, b in span.fragments)
+        span = Span.over([lead + word for word in mention], "Disease")
+        ranges = tuple((places[a][0], places[b - 1][1]) for a, b in span.fragments or [span[:2]])
         fragments = ranges if len(ranges) > 1 else ()
         entities.append(Entity(ranges[0][0], ranges[-1][1], "Disease", fragments=fragments))
     return Document("", text, entities, words=[places])
 
 
 def corpus(count, seed):
-    chance = random.Random(seed)
-    return [document(frame, chance, chance.randint(0, 3)) for frame in list(FRAMES) * count]
+    rng = random.Random(seed)
+    return [document(frame, rng, rng.randint(0, 3)) for frame in list(FRAMES) * count]
 
 
 def ranges(*documents):
@@ -74,16 +74,14 @@ def test_other_decoders_get_no_gapped_mention_and_the_user_is_told(tmp_path, cap
 def test_perfect_scores_decode_to_the_gold_mentions():
     decoder = build("decoder", "discontinuous", {"max_width": 6}, labels=["Disease"], width=4)
     for frame, mentions in FRAMES.items():
-        gold = [GappedSpan.over(words, "Disease") for words in mentions]
-        plain = [Span(*span[:3]) for span in gold if len(span.fragments) == 1]
-        gapped = [span for span in gold if len(span.fragments) > 1]
-        features = decoder.prepare(Sentence(frame.split(), spans=plain, gapped=gapped))
+        gold = [Span.over(words, "Disease") for words in mentions]
+        features = decoder.prepare(Sentence(frame.split(), spans=gold))
         tables = [
             features[name][None, ..., None] == [0, 1] for name in ("classes", "outer", "linked")
         ]
         scores = [np.where(table, 0, -30.0) for table in tables]
         (decoded,) = decoder.decode(scores, np.ones((1, len(frame.split())), bool))
-        assert sorted(decoded) == sorted([*plain, *gapped])
+        assert sorted(decoded) == sorted(gold)
 
 
 def test_with_no_likely_chain_it_takes_the_likeliest_that_has_a_gap():
@@ -92,28 +90,31 @@ def test_with_no_likely_chain_it_takes_the_likeliest_that_has_a_gap():
     outer[0, 0, 4, 1] = 0
     links = np.random.default_rng(0).uniform(0.05, 0.45, (1, 5, 5, 2))
     chains = [[0, *np.flatnonzero(keep) + 1, 4] for keep in product([0, 1], repeat=3)][:-1]
-    chances = [np.prod(links[0, words[:-1], np.diff(words), 1]) for words in chains]
+    scores = [np.prod(links[0, words[:-1], np.diff(words), 1]) for words in chains]
     ((span,),) = decoder.decode((whole, outer, np.log(links)), np.ones((1, 5), bool))
-    assert (span.words, span.score) == (chains[np.argmax(chances)], pytest.approx(max(chances)))
+    assert (span.words, span.score) == (
+        chains[np.argmax(scores)],
+        pytest.approx(max(scores)),
+    )
 
 
 def test_wide_touching_and_twice_labelled_mentions_are_not_expressible():
     decoder = build("decoder", "discontinuous", {"max_width": 4}, labels=["X", "Y"], width=4)
-    fine, wide = GappedSpan.over([0, 3], "X"), GappedSpan.over([0, 4], "X")
-    touching = GappedSpan(1, 3, "X", 1.0, ((1, 2), (2, 3)))
+    fine, wide = Span.over([0, 3], "X"), Span.over([0, 4], "X")
+    touching = Span(1, 3, "X", 1.0, ((1, 2), (2, 3)))
     spans = [fine, fine._replace(label="Y"), wide, touching]
-    assert decoder.expressible_gapped(spans) == [fine]
+    assert decoder.expressible(spans) == [fine]
 
 
 def test_only_whole_words_of_one_sentence_are_aligned():
     text, words = join_words([["a", "bb", "c"], ["d"]])
     parts = [((0, 1), (5, 6)), ((0, 1), (3, 4)), ((0, 1), (7, 8))]
     entities = [Entity(0, ends[1][1], "X", fragments=ends) for ends in parts]
-    aligned = align_gapped(Document("", text, entities, words=words))
-    assert list(map(list, aligned)) == [[GappedSpan.over([0, 2], "X")], []]
+    aligned = align(Document("", text, entities), words, gaps=True).spans
+    assert list(map(list, aligned)) == [[Span.over([0, 2], "X")], []]
 
 
-def test_fragments_keep_their_words_through_the_stretches_of_a_long_sentence():
-    gold = [GappedSpan.over([first, first + 3], "X") for first in (0, 446, 510, 900)]
-    cut = windows.cut(Sentence(["word"] * 1000, gapped=gold))
-    assert windows.join([stretch.gapped for stretch in cut]) == gold
+def test_fragments_keep_their_words_through_the_windows_of_a_long_sentence():
+    gold = [Span.over([first, first + 3], "X") for first in (0, 446, 510, 900)]
+    cut = windows.cut(Sentence(["word"] * 1000, spans=gold))
+    assert windows.join([window.spans for window in cut]) == gold

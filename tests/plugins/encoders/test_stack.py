@@ -12,7 +12,7 @@ from nerloom.api import Component, Sentence
 from nerloom.authoring.reference import spec_schema
 from nerloom.authoring.starters import starter
 from nerloom.authoring.starters.encoder import StarterEncoder
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.specs.fingerprint import fingerprint
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import tiny_corpus
@@ -34,7 +34,7 @@ def test_each_piece_joins_the_states_of_its_own_word(bert):
     registry.add(Component("encoder", "penalised", Penalised, starter("encoder").options))
     spec = load_spec(stack("penalised", {"name": "transformer", "model": str(bert)}), registry)
     sentences = [Sentence(["famotidine", "the", "heparin"]), Sentence(["gout"])]
-    encoder = Assembly(["X"]).stages(spec, sentences)[0].eval()
+    encoder = Builder(["X"]).stages(spec, sentences)[0].eval()
     by_word, by_piece = (m(None, inputs_of(m, *sentences)) for m in encoder.members)
 
     inputs = inputs_of(encoder, *sentences)

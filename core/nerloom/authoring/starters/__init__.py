@@ -65,6 +65,13 @@ class StarterLinkerOptions(Options):
     """Match the text in any case."""
 
 
+class StarterQualifierOptions(Options):
+    """Marks a mention that follows a cue word as `negated`."""
+
+    cues: tuple[str, ...] = ("no", "without")
+    """In lower case."""
+
+
 class StarterLoggerOptions(Options):
     """Writes each epoch's dev F1 to a file."""
 

@@ -12,6 +12,12 @@ class StarterLinker(Linker):
         gold = [entity for document in documents for entity in document.entities]
         return {_key(entity, options): entity.concepts[0].id for entity in gold if entity.concepts}
 
+    @classmethod
+    def refit(
+        cls, options: StarterLinkerOptions, fitted: dict[str, str], sentences: Sequence[Sentence]
+    ) -> dict[str, str]:
+        return fitted | cls.fit(options, sentences)
+
     def __init__(self, options: StarterLinkerOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.ids: dict[str, str] = setup.fitted

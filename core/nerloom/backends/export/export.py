@@ -1,13 +1,12 @@
 """`nerloom export`: a model's folder for onnxruntime, held against the original."""
 
+import gc
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from nerloom.backends.export.agreement import Agreement
-from nerloom.backends.loading import load, load_on_torch
+from nerloom.backends.loading import load, load_on
 from nerloom.backends.onnx.probe import Probe
 from nerloom.contracts.portable import Portable
 from nerloom.data.corpora import Split, read_test
@@ -17,6 +16,7 @@ from nerloom.errors import NerloomError, log
 from nerloom.files.output_folder import Layout, OutputFolder
 from nerloom.files.storage import peek_json, write_json
 from nerloom.model import folder
+from nerloom.model.folder import SavedModel
 from nerloom.model.model import Model
 from nerloom.registry import Registry
 from nerloom.specs.choice import Choice
@@ -39,48 +39,54 @@ def export(
 ) -> Agreement:
     """Write a folder that `load` runs without torch. Returns how far the two agree on `check`."""
     registry = registry or (reader.registry if reader else Registry())
-    source = folder.find(model)
-    manifest = folder.read_manifest(source)
-    if "export" in manifest:
-        raise NerloomError(f"{source}: this is an export already. Give the trained model.")
+    saved = SavedModel.trained(model)
     with OutputFolder(Path(out), LAYOUT).claimed() as output:
         if output.is_used and not overwrite:
             raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
         documents = read_test(check, reader or Reader(registry=registry))[0]
         if not any(document.text.strip() for document in documents):
             raise NerloomError("--check has no text to compare the two models on.")
-        spec = folder.respecify(source, manifest, (), registry)[0]
+        spec = saved.spec(registry)
         for choice in (inner for stage in spec.stages() for inner in stage.with_inner()):
             if reason := unportable(choice):
                 raise NerloomError(reason)
-        original = load_on_torch(source, registry)
+        original = load_on("torch", saved, spec)
         with output.replacing() as draft:
-            shutil.copytree(source / folder.COMPONENTS, draft / folder.COMPONENTS)
-            probe = Probe.of(original._pipeline.network)
-            probe.save(draft / folder.COMPONENTS)
+            shutil.copytree(saved.path / folder.COMPONENTS, draft / folder.COMPONENTS)
+            Probe.of(original.network).save(draft / folder.COMPONENTS)
             _write_graphs(original, documents, draft, int8)
-            _write_manifest(draft, manifest)
-            exported = load(draft, device="cpu", registry=registry)
-            with _trying_the_graph():
-                tagged = exported.tag(documents)
-                tolerance = probe.tolerance(exported._pipeline.network)
-            agreement = Agreement.between(original.tag(documents), tagged)
+            write_json(draft / folder.MANIFEST, {**saved.manifest, "export": {}})
+            agreement, tolerance = try_out(draft, original, documents, registry)
             if agreement.share < LEAST_AGREEMENT[int8]:
-                cure = "Export without --int8" if int8 else "Some `forward` cannot be traced"
-                raise NerloomError(f"nothing was written, as {agreement} {cure}.")
-            _write_manifest(
-                draft, manifest, int8=int8, agreement=agreement._asdict(), tolerance=tolerance
-            )
+                fix = "Export without --int8" if int8 else "Some `forward` cannot be traced"
+                raise NerloomError(f"nothing was written, as {agreement} {fix}.")
+            record = {"int8": int8, "agreement": agreement._asdict(), "tolerance": tolerance}
+            write_json(draft / folder.MANIFEST, {**saved.manifest, "export": record}, indent=2)
+            gc.collect()  # Windows moves no file that the model just tried still has mapped
     if not agreement.mentions:
         log.warning("neither model finds a mention to compare. Give --check your own text.")
     return agreement
+
+
+def try_out(
+    path: Path, original: Model, documents: Sequence[Document], registry: Registry
+) -> tuple[Agreement, float]:
+    """How far new graphs agree with the original, and the tolerance for their probe."""
+    exported = load(path, device="cpu", registry=registry)
+    try:
+        tagged = exported.tag(documents)
+        tolerance = Probe.load(path / folder.COMPONENTS).tolerance(exported.network)
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        message = f"nothing was written, as the graph fails on other batches: {error}"
+        raise NerloomError(message) from error
+    return Agreement.between(original.tag(documents), tagged), tolerance
 
 
 def unportable(choice: Choice) -> str | None:
     """Why a stage cannot be exported, if it has a method that would need torch."""
     whole, component = choice.entry.load(), choice.entry.component
     half = choice.entry.load(portable=True)
-    for method in ("prepare", "collate", "decode"):
+    for method in ("prepare", "collate", "decode", "annotate"):
         if getattr(whole, method) is not getattr(half, method, getattr(Portable, method)):
             return (
                 f"the {component.kind} {component.name!r} of {choice.entry.origin} cannot be "
@@ -95,16 +101,3 @@ def _write_graphs(model: Model, documents: Sequence[Document], draft: Path, int8
     except ImportError:
         raise NerloomError('export needs: pip install "nerloom[onnx]"') from None
     write_graphs(model, documents, draft, int8=int8)
-
-
-def _write_manifest(draft: Path, manifest: dict[str, Any], **export: Any) -> None:
-    write_json(draft / folder.MANIFEST, manifest | {"export": export}, indent=2)
-
-
-@contextmanager
-def _trying_the_graph() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # onnxruntime's errors share no narrower base
-        message = f"nothing was written, as the graph fails on other batches: {error}"
-        raise NerloomError(message) from error

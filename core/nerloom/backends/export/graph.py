@@ -1,6 +1,5 @@
 """A network traced to an ONNX graph."""
 
-import logging
 import os
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,9 +12,9 @@ from unittest.mock import patch
 
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
+from nerloom.backends.export.int8 import lstm_limit, save_in_int8
 from nerloom.backends.onnx.word_states import STATES
 from nerloom.backends.torch.network import Network
 from nerloom.documents.document import Document, unsegmented
@@ -24,6 +23,7 @@ from nerloom.errors import NerloomError
 from nerloom.model import windows
 from nerloom.model.folder import GRAPH, WORD_GRAPH
 from nerloom.model.model import Model
+from nerloom.model.pipeline import prepared
 from nerloom.model.runner import Batch
 
 OPSET = 18
@@ -42,7 +42,9 @@ class _Flat(nn.Module):
         given = iter(tensors[3:])
         inputs = [{name: next(given) for name in names} for names in self.like.inputs]
         batch = Batch(tensors[0], tensors[1], tensors[2], list(inputs))
-        return list(islice(self.network.outputs(batch), self.stages))[-1]
+        if self.stages == len(self.network.stages):
+            return self.network.scores(batch)
+        return list(islice(self.network.states(batch), self.stages))[-1]
 
 
 def write_graphs(
@@ -54,8 +56,9 @@ def write_graphs(
     folded: bool = True,
 ) -> None:
     """Trace a network on some text. Unless `folded`, its weights keep their names and shapes."""
-    network = cast(Network, model._pipeline.network)
+    network = cast(Network, model.network)
     batch = _sample(model, network, documents)
+    limit = int8 and lstm_limit(model, documents)
     for stage in network.stages:
         stage.before_export()
     names = [model.spec["encoder"], *model.spec["mixers"], model.spec["decoder"]]
@@ -69,13 +72,19 @@ def write_graphs(
                     if reason := _fault(_Flat(network, batch, n + 1), traced, folded):
                         stage = f"the {kinds[n]} {names[n]['name']!r}"
                         raise NerloomError(f"{stage} cannot be exported: {reason}")
-            _save(onnx.load(traced), folder / name, network, int8)
+            graph = onnx.load(traced)
+        # One file holds at most 2 GB.
+        apart = sum(weight.nbytes for weight in network.parameters()) > 1.5e9
+        if int8:
+            save_in_int8(graph, folder / name, limit or None, apart)
+        else:
+            onnx.save(graph, folder / name, save_as_external_data=apart, location=f"{name}.data")
 
     if not network.encoder.context_free:
         write(GRAPH, batch, len(network.stages), int8)
         return
     write(WORD_GRAPH, batch, 1, int8=False)
-    given = {STATES: next(network.outputs(batch)).detach()}
+    given = {STATES: next(network.states(batch)).detach()}
     with patch.object(network.encoder, "forward", lambda mask, inputs: inputs[STATES]):
         write(GRAPH, batch._replace(inputs=[given, *batch.inputs[1:]]), len(network.stages), int8)
 
@@ -83,30 +92,10 @@ def write_graphs(
 def _sample(model: Model, network: Network, documents: Sequence[Document]) -> Batch[Tensor]:
     """Two sentences of unlike length, so that the trace sees padding."""
     some = [unsegmented(document) for document in documents if document.text.strip()][:TRACED]
-    sentences = [s for document in model._pipeline.prepared(some) for s in sentences_of(document)]
+    sentences = [s for document in prepared(model.steps, some) for s in sentences_of(document)]
     examples = [network.prepare(windows.cut(sentence)[0]) for sentence in sentences]
     examples.sort(key=lambda example: example.n_pieces)
     return network.collate([examples[len(examples) // 2], examples[0]])
-
-
-def _save(graph: onnx.ModelProto, path: Path, network: Network, int8: bool) -> None:
-    # One file holds at most 2 GB.
-    apart = sum(weight.nbytes for weight in network.parameters()) > 1.5e9
-    if not int8:
-        onnx.save(graph, path, save_as_external_data=apart, location=f"{path.name}.data")
-        return
-    logging.disable(logging.WARNING)  # it advises every caller to preprocess
-    try:
-        quantize_dynamic(
-            graph,
-            path,
-            ["MatMul", "LSTM"],
-            per_channel=True,
-            reduce_range=True,  # without VNNI, x86 overflows on sums of whole bytes' products
-            use_external_data_format=apart,
-        )
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def _fault(flat: _Flat, path: Path, folded: bool) -> str | None:

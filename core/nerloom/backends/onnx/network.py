@@ -16,13 +16,14 @@ from nerloom.model.runner import Batch, Runner
 
 
 class ExportedNetwork(Runner):
-    """Given a tolerance, it first shows on its probe that it computes rightly here."""
+    """Given a tolerance, it checks a test sentence against stored scores as it loads."""
 
     def __init__(
         self, stages: Sequence[Portable], folder: Path, device: str, tolerance: float | None
     ) -> None:
         self.arguments = stages, folder.resolve(), device, tolerance
         self.stages, self.session = stages, Session(folder / GRAPH, device)
+        self.decoder = stages[-1]
         if f"0.{STATES}" in self.session.inputs:
             encoder = WordStates(stages[0], Session(folder / WORD_GRAPH, "cpu", threads=1))
             self.stages = [encoder, *stages[1:]]

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from nerloom.errors import NerloomError, log, suggest
 
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 PROVIDERS = {"cuda": CUDA, "cpu": CPU}
+OUT_OF_MEMORY = ("Failed to allocate memory", "bad allocation", "bad_alloc")
 
 # Its official builds would report to Microsoft, and read this as they are imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -25,7 +25,7 @@ class Session:
     def __init__(self, path: Path, device: str, threads: int | None = None) -> None:
         import onnxruntime
 
-        provider = _provider(device, onnxruntime.get_available_providers())
+        provider = PROVIDERS[resolve_device(device)]
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = threads or _threads()
         # It would plan, and keep, the memory for every new shape of batch.
@@ -43,7 +43,7 @@ class Session:
                 "onnxruntime cannot use the GPU: its driver, CUDA or cuDNN is missing or unfit."
             )
             if device != "auto":
-                raise NerloomError(f"{trouble} Mend that, or give --device cpu.")
+                raise NerloomError(f"{trouble} Fix that, or give --device cpu.")
             log.warning(f"{trouble} It runs on the CPU.")
         self.session.disable_fallback()
         self.inputs = [node.name for node in self.session.get_inputs()]
@@ -52,7 +52,7 @@ class Session:
         try:
             return self.session.run(None, {name: arrays[name] for name in self.inputs})
         except Exception as error:
-            if "Failed to allocate memory" in str(error):
+            if any(words in str(error) for words in OUT_OF_MEMORY):
                 raise MemoryError(error) from None
             raise
 
@@ -65,13 +65,17 @@ def _threads() -> int:
     return 0 if allowed == os.cpu_count() else allowed
 
 
-def _provider(device: str, available: Sequence[str]) -> str:
-    usable = {name: provider for name, provider in PROVIDERS.items() if provider in available}
+def resolve_device(device: str) -> str:
+    """`auto` is CUDA if this build of onnxruntime has it, and else the CPU."""
+    import onnxruntime
+
+    available = onnxruntime.get_available_providers()
+    usable = [name for name, provider in PROVIDERS.items() if provider in available]
     if device == "auto":
-        return next(iter(usable.values()))
+        return usable[0]
     if device not in usable:
-        cure = " For CUDA, install onnxruntime-gpu." if device == "cuda" else ""
+        fix = " For CUDA, install onnxruntime-gpu." if device == "cuda" else ""
         raise NerloomError(
-            f"an export cannot run on {device!r} here. {suggest(device, ['auto', *usable])}{cure}"
+            f"an export cannot run on {device!r} here. {suggest(device, ['auto', *usable])}{fix}"
         )
-    return usable[device]
+    return device

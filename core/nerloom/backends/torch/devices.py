@@ -47,7 +47,7 @@ def tagging_precision(device: torch.device, trained_in: str) -> torch.dtype | No
 
 def is_out_of_memory(error: RuntimeError) -> bool:
     """Only CUDA's allocator has a class for it. MPS, cuDNN and the CPU have just their words."""
-    words = ("out of memory", "can't allocate memory", "_STATUS_ALLOC_FAILED")
+    words = ("out of memory", "can't allocate memory", "not enough memory", "_STATUS_ALLOC_FAILED")
     return isinstance(error, torch.OutOfMemoryError) or any(w in str(error) for w in words)
 
 

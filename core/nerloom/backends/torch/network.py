@@ -1,4 +1,4 @@
-"""The trainable stages in a row: encoder, mixers, pooling to words, decoder."""
+"""The trainable stages in a row: encoder, mixers, pooling to words, heads."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nerloom.backends.torch import onednn, recurrent
-from nerloom.backends.torch.devices import is_out_of_memory
-from nerloom.contracts.stages import Decoder, Encoder, Mixer, Stage
+from nerloom.backends.torch.devices import is_out_of_memory, tagging_precision
+from nerloom.contracts.stages import Decoder, Encoder, Head, Mixer, Stage
 from nerloom.documents.sentence import Sentence
-from nerloom.model.assembly import Assembly
+from nerloom.model.builder import Builder
 from nerloom.model.runner import Batch, Example, Runner
 from nerloom.specs.spec import Spec
 
@@ -26,8 +26,10 @@ class Network(nn.Module, Runner):
         self.pool = {"first": _first_piece, "mean": _mean_of_pieces}[pooling]
         self.encoder = encoder
         self.mixers = nn.ModuleList(mixers)
-        self.decoder = decoder
-        self.stages: Sequence[Stage] = [encoder, *mixers, decoder]
+        self.decoder: Decoder = decoder
+        self.heads: Sequence[Head] = [decoder]
+        """Each reads the words' states, and adds its weighted loss."""
+        self.stages: Sequence[Stage] = [encoder, *mixers, *self.heads]
         self.precision: torch.dtype | None = None
         """The half precision to tag in, if any."""
         # Tells the device, even when no stage has weights.
@@ -35,35 +37,44 @@ class Network(nn.Module, Runner):
         recurrent.keep_out_of_fp16(self)
 
     @classmethod
-    def of(cls, spec: Spec, assembly: Assembly, sentences: Sequence[Sentence] = ()) -> "Network":
-        """A spec's stages, fitted on these sentences unless the assembly has them saved."""
-        encoder, *mixers, decoder = assembly.stages(spec, sentences)
+    def of(cls, spec: Spec, builder: Builder, sentences: Sequence[Sentence] = ()) -> "Network":
+        """A spec's stages, fitted on these sentences unless the builder has them saved."""
+        encoder, *mixers, decoder = builder.stages(spec, sentences)
         return cls(encoder, mixers, decoder, spec.pooling)
 
     def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
         """Some examples as tensors on the network's device."""
         return self._tensors(self.arrays(examples))
 
-    def outputs(self, batch: Batch[Tensor]) -> Iterator[Any]:
-        """Of each stage in turn. The last is the decoder's scores."""
+    def placed(self, device: torch.device, precision: str) -> "Network":
+        """On a device, where it tags in the precision that suits a spec's `training.precision`."""
+        self.precision = tagging_precision(device, precision)
+        return self.to(device)
+
+    def states(self, batch: Batch[Tensor]) -> Iterator[Tensor]:
+        """Of the encoder, then of each mixer: [B, P, width]"""
         yield (states := self.encoder(batch.piece_mask, batch.inputs[0]))
-        for mixer, inputs in zip(self.mixers, batch.inputs[1:-1], strict=True):
+        for mixer, inputs in zip(self.mixers, batch.inputs[1:], strict=False):
             yield (states := mixer(states, batch.piece_mask, inputs))
-        yield self.decoder(self.pool(states, batch), batch.word_mask, batch.inputs[-1])
 
     def scores(self, batch: Batch[Tensor]) -> Any:
         """What the decoder gives."""
-        *_, scores = self.outputs(batch)
-        return scores
+        *_, states = self.states(batch)
+        inputs = batch.inputs[-len(self.heads)]
+        return self.decoder(self.pool(states, batch), batch.word_mask, inputs)
 
     def forward(self, batch: Batch[Tensor]) -> Tensor:
-        """The loss, summed over the batch: the decoder's, and that of any other stage with one."""
-        *states, scores = self.outputs(batch)
-        loss = self.decoder.loss(scores, batch.word_mask, batch.inputs[-1])
+        """The loss, summed over the batch: each head's, and that of any other stage with one."""
+        states, mask = list(self.states(batch)), batch.word_mask
+        words = self.pool(states[-1], batch)
+        losses = [
+            head.loss_weight * head.loss(head(words, mask, inputs), mask, inputs)
+            for head, inputs in zip(self.heads, batch.inputs[len(states) :], strict=True)
+        ]
         for stage, output, inputs in zip(self.stages, states, batch.inputs, strict=False):
             if hasattr(type(stage), "loss"):  # a method, and not a layer that has this name
-                loss = loss + cast(Any, stage).loss(output, batch.piece_mask, inputs)
-        return loss
+                losses.append(cast(Any, stage).loss(output, batch.piece_mask, inputs))
+        return sum(losses[1:], losses[0])
 
     @torch.no_grad()
     def run(self, batch: Batch[NDArray[Any]]) -> Any:

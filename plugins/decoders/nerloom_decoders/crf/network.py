@@ -1,5 +1,7 @@
 """A linear-chain CRF. `lattice` says how the sentence's edge is one more state."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -31,6 +33,9 @@ class CRF(LikeliestPath, Tagger):
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
         return self.lattice(self.emissions(states), mask)
+
+    def named_axes(self) -> dict[str, Any]:
+        return super().named_axes() | {"transitions": [[*self.tags, "edge"]] * 2}
 
     def lattice(self, emissions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """[B, W, T] -> emissions [B, W + 1, T + 1] and transitions [T + 1, T + 1]"""

@@ -10,6 +10,7 @@ The last two are the relations of W2NER (Li et al. 2022), here within a bounded 
 """
 
 from dataclasses import replace
+from typing import Any
 
 from torch import Tensor
 
@@ -33,6 +34,10 @@ class Discontinuous(Chains, Decoder):
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tables:
         given = states, mask, inputs
         return self.whole(*given), self.outer(*given), self.links(*given)
+
+    def named_axes(self) -> dict[str, Any]:
+        axes = self.whole.named_axes()
+        return {f"{table}.{name}": axes[name] for table in ("whole", "outer") for name in axes}
 
     def loss(self, scores: Tables, mask: Tensor, inputs: Inputs) -> Tensor:
         whole, outer, links = scores

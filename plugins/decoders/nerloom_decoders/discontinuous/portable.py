@@ -2,13 +2,14 @@
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nerloom.api import Features, GappedSpan, Sentence
+from nerloom.api import Features, Sentence, Span
 from nerloom_decoders.span.portable import NONE, Spans
 
 # The most mentions that may share their first and last word.
@@ -18,40 +19,45 @@ MOST_CHAINS = 4
 class Chains(Spans):
     """A mention with gaps is a chain of linked words, from a labelled first word to a last."""
 
-    def expressible_gapped(self, spans: Sequence[GappedSpan]) -> Sequence[GappedSpan]:
-        """Those that are narrow enough. Mentions with the same ends must share a label."""
+    finds_gaps = True
+
+    def expressible(self, spans: Sequence[Span]) -> Sequence[Span]:
+        """Those that are narrow enough. Gapped mentions with the same ends must share a label."""
         labels: dict[tuple[int, int], str] = {}
-        return [
+        gapped = [
             span
             for span in spans
-            if span.end - span.start <= self.options.max_width
-            and span == GappedSpan.over(span.words, span.label)  # no two fragments touch
+            if span.fragments
+            and span.end - span.start <= self.options.max_width
+            and span == Span.over(span.words, span.label)  # no two fragments touch
             and labels.setdefault((span.start, span.end), span.label) == span.label
         ]
+        return sorted([*super().expressible([s for s in spans if not s.fragments]), *gapped])
 
     def prepare(self, sentence: Sentence) -> Features:
         """Links are taught only between the ends of a mention, as only there are they read."""
         outer = np.zeros((len(sentence.words), self.options.max_width), np.int16)
         asked, linked = np.zeros_like(outer, bool), np.zeros_like(outer, bool)
-        for span in sentence.gapped:
+        for span in (span for span in sentence.spans if span.fragments):
             outer[span.start, span.end - span.start - 1] = self.labels.index(span.label) + 1
             for word in range(span.start, span.end):
                 asked[word, 1 : span.end - word] = True
             for word, following in pairwise(span.words):
                 linked[word, following - word] = True
-        return {**super().prepare(sentence), "outer": outer, "asked": asked, "linked": linked}
+        whole = replace(sentence, spans=[span for span in sentence.spans if not span.fragments])
+        return {**super().prepare(whole), "outer": outer, "asked": asked, "linked": linked}
 
     def batch_cost(self, features: Features) -> int:
         return 2 * super().batch_cost(features)
 
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> list[list[Any]]:
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> list[list[Span]]:
         """A gapped mention's score is that of its ends, times that of each link."""
         whole, outer, links = scores
-        found: list[list[Any]] = super().decode(whole, mask)
+        found = super().decode(whole, mask)
         for row, spans in enumerate(self.likely(outer, mask)):
-            for start, end, label, score in spans:
-                for chance, words in _chains(np.exp(links[row, ..., NONE + 1]), start, end - 1):
-                    found[row].append(GappedSpan.over(words, label, score * chance))
+            for start, end, label, score, _ in spans:
+                chains = _chains(np.exp(links[row, ..., NONE + 1]), start, end - 1)
+                found[row] += [Span.over(words, label, score * linked) for linked, words in chains]
         return found
 
 
@@ -60,15 +66,15 @@ def _chains(links: NDArray[Any], first: int, last: int) -> list[tuple[float, lis
     best = {first: [(1.0, [first])]}
     for word in range(first + 1, last + 1):
         longer = (
-            (chance * float(links[before, word - before]), [*words, word])
+            (score * float(links[before, word - before]), [*words, word])
             for before in range(first, word)
-            for chance, words in best[before]
+            for score, words in best[before]
         )
         best[word] = heapq.nlargest(MOST_CHAINS + 1, longer)  # one of them may have no gap
-    gapped = [(chance, words) for chance, words in best[last] if len(words) <= last - first]
+    gapped = [(score, words) for score, words in best[last] if len(words) <= last - first]
     likely = [
-        (chance, words)
-        for chance, words in gapped
+        (score, words)
+        for score, words in gapped
         if all(links[a, b - a] > 0.5 for a, b in pairwise(words))
     ]
     return likely[:MOST_CHAINS] or gapped[:1]

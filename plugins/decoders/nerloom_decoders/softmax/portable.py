@@ -13,5 +13,5 @@ class LikeliestTags(Tags):
     """Takes each word's likeliest tag."""
 
     def decode(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
-        chances = 1 / np.exp(scores - scores.max(-1, keepdims=True)).sum(-1)
-        return self.spans(scores.argmax(-1) * mask, chances, chances, 1)
+        probabilities = 1 / np.exp(scores - scores.max(-1, keepdims=True)).sum(-1)
+        return self.spans(scores.argmax(-1) * mask, probabilities, probabilities, 1)

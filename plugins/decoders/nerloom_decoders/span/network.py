@@ -5,6 +5,9 @@ For the span from word i to word j, and each label or none:
     score = s_i' U e_j + u . s_i + v . e_j + b[j - i]
 """
 
+from itertools import product
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -44,6 +47,12 @@ class Biaffine(Spans, Decoder):
         possible = given | (given[..., NONE, None] & inputs["unknown"][:, None, None])
         gold = scores.masked_fill(~possible, -torch.inf).logsumexp(-1)
         return -gold.masked_fill(~self._ahead(mask), 0).sum()
+
+    def named_axes(self) -> dict[str, Any]:
+        classes = [None, *self.labels]
+        rows = list(product(classes, range(self.options.hidden)))
+        bilinear = {"bilinear.weight": [rows], "bilinear.bias": [rows]}
+        return bilinear | {"linear.weight": [classes], "by_width": [None, classes]}
 
     def _ahead(self, values: Tensor) -> Tensor:
         """[B, W, ...] -> [B, W, max_width, ...]: each word's value, and those of the next ones"""

@@ -25,7 +25,7 @@ class Spans(Portable):
 
     def prepare(self, sentence: Sentence) -> Features:
         classes = np.zeros((len(sentence.words), self.options.max_width), np.int16)
-        for start, end, label, _ in sentence.spans:
+        for start, end, label, *_ in sentence.spans:
             classes[start, end - start - 1] = self.labels.index(label) + 1
         unknown = [False, *(label in sentence.unannotated for label in self.labels)]
         return {"classes": classes, "unknown": unknown}
@@ -41,13 +41,14 @@ class Spans(Portable):
     def likely(self, scores: NDArray[Any], mask: NDArray[np.bool_]) -> list[list[Span]]:
         """The spans whose best label is over the threshold, whether or not they clash."""
         labelled = scores[..., NONE + 1 :]
-        chances, labels = np.exp(labelled.max(-1)), labelled.argmax(-1)
+        probabilities, labels = np.exp(labelled.max(-1)), labelled.argmax(-1)
         lengths = mask.sum(1)
         found: list[list[Span]] = [[] for _ in mask]
-        for row, start, extent in np.argwhere(chances > self.options.threshold).tolist():
+        for row, start, extent in np.argwhere(probabilities > self.options.threshold).tolist():
             if start + extent < lengths[row]:
-                label, chance = self.labels[labels[row, start, extent]], chances[row, start, extent]
-                found[row].append(Span(start, start + extent + 1, label, float(chance)))
+                label = self.labels[labels[row, start, extent]]
+                score = float(probabilities[row, start, extent])
+                found[row].append(Span(start, start + extent + 1, label, score))
         return found
 
     def _compatible(self, spans: Sequence[Span]) -> list[Span]:

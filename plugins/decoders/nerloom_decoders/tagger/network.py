@@ -1,5 +1,7 @@
 """The layer that the decoders that give each word one tag begin with."""
 
+from typing import Any
+
 from torch import Tensor, nn
 
 from nerloom.api import Decoder, Setup
@@ -14,6 +16,9 @@ class Tagger(Tags, Decoder):
         super().__init__(options, setup)
         self.dropout = nn.Dropout(options.dropout)
         self.linear = nn.Linear(setup.width, len(self.tags))
+
+    def named_axes(self) -> dict[str, Any]:
+        return {"linear.weight": [self.tags], "linear.bias": [self.tags]}
 
     def emissions(self, states: Tensor) -> Tensor:
         """[B, W, D] -> a score for each tag, [B, W, T], in fp32 whatever the precision before"""
