@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from nerloom.documents.terminal import visible
-from nerloom.scoring.concepts import concept_table
 from nerloom.scoring.scores import Evaluation, Scores
 
 
@@ -40,8 +39,8 @@ def print_scores(scores: Scores, as_json: bool = False) -> None:
         print_table(scores.table(), numeric=True)
         if scores.calibration_error is not None:
             print(f"calibration error {scores.calibration_error:.3f}")
-        if scores.concepts:
-            print_table(concept_table(scores.as_dict()["concepts"]), numeric=True)
+        for table in scores.detail_tables():
+            print_table(table, numeric=True)
         print(visible(scores.protocol_in_words()))
 
 

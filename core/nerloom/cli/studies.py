@@ -1,8 +1,7 @@
 """The command that runs a study."""
 
-from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -10,7 +9,7 @@ import nerloom
 from nerloom.cli import options as o
 from nerloom.cli.output import print_table
 from nerloom.documents.terminal import visible
-from nerloom.errors import NerloomError, log, plural
+from nerloom.errors import NerloomError
 
 
 def compare(
@@ -33,34 +32,31 @@ def compare(
     device: o.Device = "auto",
 ) -> None:
     """Train specs x corpora x seeds, and report which is better."""
-    from nerloom.jobs.pool import Pool
-    from nerloom.studies.grid import read_grid
-
-    reader = nerloom.Reader()
-    grid = read_grid(study, settings or (), only, reader.registry)
-    for cell in grid.left_out:
-        log.warning("left out {spec} on {data}: {reason}".format_map(cell))
     if dry_run:
-        cells, seeds = [cell for cell in grid.cells if cell.selected], grid.study.seeds
-        folds = [f", fold {number + 1}" for number in range(grid.study.folds or 0)] or [""]
-        runs = product(cells, seeds, folds)
-        print_table([[c.name, f"on {c.data.title}", f"seed {s}{fold}"] for c, s, fold in runs])
-        return
+        from nerloom.studies.grid import read_grid
+
+        return print_table(read_grid(study, settings or (), only, nerloom.Registry()).runs())
     if out is None:
         raise NerloomError("give --out DIR for the runs and the reports, or --dry-run.")
-    pool = Pool(jobs, scheduler, device)
-
-    from nerloom.studies import compare, tables  # matplotlib and SciPy
-
-    results = compare.compare(grid, out, pool, reader, limit=limit, keep_models=keep_models)
-    for note in tables.unlearned(results):
-        log.warning(note)
-    for number, board in enumerate(results["boards"]):
-        print(visible(tables.title(board)))
-        print_table([row[:5] for row in tables.scores(board)], numeric=True)
-        for comparison in [c for c in results["comparisons"] if c["board"] == number][:1]:
-            print(visible(comparison["verdict"]))
-    log.info(f"wrote {out / 'report.html'}")
-    if failed := {run["key"] for run in results["runs"] if run["f1"] is None}:
-        log.error(f"{plural(len(failed), 'run')} failed. The same command tries again.")
+    results = nerloom.compare(
+        study,
+        out,
+        overrides=settings or (),
+        only=only,
+        limit=limit,
+        jobs=jobs,
+        scheduler=scheduler,
+        device=device,
+        keep_models=keep_models,
+    )
+    _print_results(results)
+    if any(run["f1"] is None for run in results["runs"]):
         raise Exit(1)
+
+
+def _print_results(results: dict[str, Any]) -> None:
+    from nerloom.studies import notes, tables
+
+    for board, verdict in zip(results["boards"], notes.verdicts(results), strict=False):
+        print(visible(verdict))
+        print_table([row[:5] for row in tables.scores(board)], numeric=True)

@@ -1,7 +1,9 @@
 """A report's charts, as SVG."""
 
 import io
+import textwrap
 import warnings
+from base64 import b64encode
 from collections.abc import Sequence
 
 from matplotlib import colormaps, rc_context
@@ -9,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from nerloom.documents.terminal import visible
 from nerloom.studies import tables
-from nerloom.studies.tables import Json
+from nerloom.studies.tables import Json, is_sure, marked, one_line
 
 INK, FAINT = "#1f5fa8", "#8a94a3"
 MARKERS = "os^Dv"
+LINE = 0.17  # inches
 
 _style = rc_context(
     {
@@ -41,30 +43,33 @@ def by_section(board: Json) -> dict[str, list[str]]:
     }
 
 
+def data_url(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
 @_style
 def intervals(boards: Sequence[Json]) -> str:
-    heights = [1 + 0.24 * len(board["cells"]) for board in boards]
+    heights = [1.2 + _height(list(map(marked, board["cells"]))) for board in boards]
     figure = Figure((8, sum(heights) or 1), layout="constrained")
     grid = figure.add_gridspec(len(boards) or 1, height_ratios=heights or None)
     for row, board in enumerate(boards):
         axes, cells = figure.add_subplot(grid[row]), board["cells"]
-        _ranges(axes, [(cell["name"], cell["f1"], cell["interval"], INK) for cell in cells])
+        _ranges(axes, [(marked(cell), cell["f1"], cell["interval"], INK) for cell in cells])
         axes.axvline(100 * board["floors"]["dictionary"]["f1"], color=FAINT, linestyle="--")
-        axes.set_title(visible(tables.title(board)), loc="right")
+        axes.set_title(_wrapped(tables.title(board), 70), loc="right")
         axes.set_xlabel("entity F1, 95% interval; dashed: training dictionary")
     return _svg(figure)
 
 
 @_style
 def _effects(effects: Sequence[Json]) -> str:
-    figure = Figure((8, 0.8 + 0.3 * len(effects)), layout="constrained")
+    names = list(map("{axis}: {a} against {b}".format_map, effects))
+    figure = Figure((8, 0.8 + _height(names)), layout="constrained")
     axes = figure.add_subplot(xlabel="effect on F1, in points; grey: may be only noise")
-    rows = [
-        ("{axis}: {a} against {b}".format_map(e), e["difference"], e["interval"], colour)
-        for e in effects
-        for colour in [INK if e["significant"] else FAINT]
-    ]
-    _ranges(axes, rows)
+    rows = zip(names, effects, strict=True)
+    _ranges(
+        axes, [(n, e["difference"], e["interval"], INK if is_sure(e) else FAINT) for n, e in rows]
+    )
     axes.axvline(0, color="black", linewidth=0.8)
     return _svg(figure)
 
@@ -89,20 +94,31 @@ def _ranges(axes: Axes, rows: Sequence[tuple[str, float, list[float], str]]) -> 
     for place, (_, value, interval, colour) in enumerate(rows):
         axes.plot([100 * edge for edge in interval], [place, place], color=colour)
         axes.plot(100 * value, place, "o", color=colour)
-    axes.set_yticks(range(len(rows)), [visible(name) for name, *_ in rows])
+    axes.set_yticks(range(len(rows)), [_wrapped(name) for name, *_ in rows])
     axes.set_ylim(len(rows) - 0.5, -0.5)
 
 
 def _series(
     cells: Sequence[Json], values: Sequence[tuple[Sequence[float], Sequence[float]]], **labels: str
 ) -> Figure:
-    figure = Figure((9, max(3.2, 0.21 * len(cells))), layout="constrained")
+    names = list(map(marked, cells))
+    figure = Figure((9, max(3.2, _height(names))), layout="constrained")
     axes = figure.add_subplot(**labels)
     for n, (x, y) in enumerate(values):
         axes.plot(x, y, color=colormaps["tab10"](n % 10), marker=MARKERS[n // 10 % len(MARKERS)])
-    names = [visible(cell["name"]) for cell in cells]
-    figure.legend(list(axes.lines), names, loc="outside right upper", frameon=False)
+    figure.legend(
+        list(axes.lines), list(map(_wrapped, names)), loc="outside right upper", frameon=False
+    )
     return figure
+
+
+def _wrapped(name: str, width: int = 40) -> str:
+    return textwrap.fill(one_line(name), width)
+
+
+def _height(names: Sequence[str]) -> float:
+    """Of a row for each name, in inches."""
+    return len(names) * LINE * (1.5 + max(_wrapped(name).count("\n") for name in names))
 
 
 def _svg(figure: Figure) -> str:

@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nerloom.data.reading import Reader
+from nerloom.data.reading import PathName, Reader
 from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import Layout, OutputFolder
 from nerloom.files.storage import peek_json
 from nerloom.jobs.pool import Pool
 from nerloom.jobs.worker import Failure
+from nerloom.specs.layers import Overrides
 from nerloom.studies import runs
-from nerloom.studies.boards import Boards
-from nerloom.studies.grid import Grid
+from nerloom.studies.grid import read_grid
+from nerloom.studies.leaderboards import Leaderboards
+from nerloom.studies.notes import doubts
 from nerloom.studies.reports import REPORTS, RESULTS, write_reports
 from nerloom.studies.runs import PlannedRun
 
@@ -29,28 +31,42 @@ LAYOUT = Layout(_is_study, REPORTS, reserved=(runs.RUNS, *REPORTS))
 
 
 def compare(
-    grid: Grid, out: Path, pool: Pool, reader: Reader, *, limit: int | None, keep_models: bool
+    study: PathName,
+    out: PathName,
+    *,
+    overrides: Overrides = (),
+    only: str | None = None,
+    limit: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    device: str = "auto",
+    keep_models: bool = False,
 ) -> dict[str, Any]:
-    """Returns the contents of `results.json`."""
+    """Run what a study file asks for and `out` lacks. Writes the reports, and returns the results.
+
+    `only` picks the cells with that text in their name, and `limit` takes so many documents of
+    each split, as a trial. A failed run stops no other, and its `f1` is None.
+    """
+    out, reader, pool = Path(out), Reader(), Pool(jobs, scheduler, device)
+    grid = read_grid(Path(study), overrides, only, reader.registry, out)
     with OutputFolder(out, LAYOUT).claimed() as output:
-        # The cells that --only passes over stay in the reports, if they were there.
+        # The cells that `only` passes over stay in the reports, if they were there.
         reported = {(r["spec"], r["data"]) for r in peek_json(out / RESULTS).get("runs", ())}
         cells = [c for c in grid.cells if c.selected or (c.name, c.data.title) in reported]
         planned = list(runs.plan(grid, cells, out, limit, reader))
-        boards = Boards(grid, planned, reader, limit)
+        boards = Leaderboards(grid, planned, reader, limit)
         selected = [run for folds in planned for run in folds if run.cell.selected]
         failures = _run_missing(selected, pool, keep_models)
         for folds in planned:
-            cell, seed = folds[0].cell, folds[0].seed
-            if cell.selected or all(run.result() for run in folds):
-                boards.add(folds, failures)
-            else:
-                reason = f"seed {seed} has no run with the present settings."
-                boards.left_out.append(
-                    {"spec": cell.name, "data": cell.data.title, "reason": reason}
-                )
+            boards.add(folds, failures)
         with output.replacing() as draft:
-            return write_reports(boards, draft)
+            results = write_reports(boards, draft)
+    for doubt in doubts(results):
+        log.warning(doubt)
+    log.info(f"wrote {out / 'report.html'}")
+    if failures:
+        log.error(f"{plural(len(failures), 'run')} failed. The same command tries again.")
+    return results
 
 
 def _run_missing(planned: Sequence[PlannedRun], pool: Pool, keep_models: bool) -> dict[Path, str]:
@@ -82,10 +98,15 @@ def _work(folder: Path, *, working_folder: Path, device: str, keep_model: bool) 
     if not (folder / runs.TASK).exists():
         raise NerloomError(f"this worker cannot see {folder}. Give --out a shared folder.")
     os.chdir(working_folder)
-    with (folder / runs.LOG).open("ab") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
+    _log_to(folder / runs.LOG)
 
     from nerloom.studies.performing import perform  # torch, which only the workers need
 
     perform(folder, device, keep_model)
+
+
+def _log_to(path: Path) -> None:
+    """All that this process prints, its libraries' output included."""
+    with path.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)

@@ -1,4 +1,4 @@
-"""The mentions on which a board's best two systems disagree."""
+"""The mentions on which a leaderboard's best two systems disagree."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.studies.boards import Board, System
+from nerloom.studies.leaderboards import Leaderboard, System
 from nerloom.studies.measures import Mention
 
 Case = tuple[Document, Entity]
@@ -18,12 +18,12 @@ class Disagreement(NamedTuple):
     wrong: list[Case]
 
 
-def disagreements(board: Board) -> list[Disagreement]:
+def disagreements(board: Leaderboard) -> list[Disagreement]:
     best = board.ranked()[:2]
     return [_found_only_by(board, *pair) for pair in (best, best[::-1]) if len(best) == 2]
 
 
-def _found_only_by(board: Board, finder: System, other: System) -> Disagreement:
+def _found_only_by(board: Leaderboard, finder: System, other: System) -> Disagreement:
     found = Disagreement(finder.name, [], [])
     rows = zip(board.gold.documents, board.gold.output, _usual(finder), _usual(other), strict=True)
     for document, gold, ours, theirs in rows:

@@ -2,9 +2,9 @@
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from nerloom.studies.summary import Best
-from nerloom.studies.tables import Rows, one_line
+from nerloom.studies.tables import Best, Rows, one_line
 
+LONG_NAME = 40  # characters, past which the names are wrapped
 # `[` and `*` would be read as part of the `\\` that ends the row before.
 _OWN = {"[": "{[}", "*": "{*}", "|": r"\textbar{}", "±": r"$\pm$", "†": r"$^\dagger$", '"': "''"}
 _ENCODER = UnicodeToLatexEncoder(
@@ -21,16 +21,13 @@ _ENCODER = UnicodeToLatexEncoder(
 def table(caption: str, rows: Rows) -> str:
     """A floating table, whose first row is the heading."""
     heading, *body = (" & ".join(map(_cell, row)) + r" \\" for row in rows)
+    first = r"p{0.45\linewidth}" if max(len(row[0]) for row in rows) > LONG_NAME else "l"
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_escaped(caption)}}}",
-        rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}",
-        r"\hline",
-        heading,
-        r"\hline",
-        *body,
-        r"\hline",
+        rf"\begin{{tabular}}{{{first}{'r' * (len(rows[0]) - 1)}}}",
+        *(r"\hline", heading, r"\hline", *body, r"\hline"),
         r"\end{tabular}",
         r"\end{table}",
     ]

@@ -1,4 +1,4 @@
-"""What a study measures in one system's output, and the floors that it sets beside it."""
+"""What a study measures in one system's output, and the baselines that it sets beside it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

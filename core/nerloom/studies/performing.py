@@ -43,7 +43,7 @@ def perform(folder: Path, device: str, keep_model: bool) -> None:
 def _result(folder: Path, device: str) -> dict[str, Any]:
     task, reader = peek_json(folder / runs.TASK), Reader()
     spec = load_spec(task.pop("spec"), reader.registry)
-    del task["fingerprint"]  # this worker's own is what counts
+    del task["format_version"], task["fingerprint"]  # this worker's own are what counts
     made_from = fingerprint(spec.pipeline())
     selection = Selection(**task)
     data = selection.held_out(selection.read(spec, reader))

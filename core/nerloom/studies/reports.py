@@ -3,33 +3,40 @@
 import csv
 import io
 import re
-from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 
 from nerloom.display.pages import render
 from nerloom.files.storage import write_json
-from nerloom.studies import charts, latex, tables
-from nerloom.studies.boards import COSTS, Boards
+from nerloom.studies import charts, latex, notes, tables
 from nerloom.studies.disagreements import disagreements
+from nerloom.studies.leaderboards import COSTS, Leaderboards
 from nerloom.studies.results import SCORES, results
-from nerloom.studies.summary import Best, summary
-from nerloom.studies.tables import Json, Rows, Section, one_line
+from nerloom.studies.summary import summary
+from nerloom.studies.tables import Best, Json, Section, one_line
 
 RESULTS = "results.json"
 REPORTS = (RESULTS, "results.csv", "report.md", "report.tex", "report.html", "report.svg")
 
 
-def write_reports(boards: Boards, out: Path) -> Json:
+def write_reports(boards: Leaderboards, out: Path) -> Json:
     found = results(boards)
     write_json(out / RESULTS, found, indent=1)
-    # With every run failed there is nothing to sum up.
-    overview = [summary(found)] if found["boards"] else []
+    overview = [summary(found)] if found["boards"] else []  # none if every run has failed
+    page = render(
+        "report.html",
+        results=found,
+        overview=overview,
+        disagreements=list(map(disagreements, boards.scored)),
+        notes=notes,
+        tables=tables,
+        charts=charts,
+    )
     files = {
         "results.csv": _csv(found),
         "report.md": "\n\n".join(_markdown(found, overview)) + "\n",
         "report.tex": "\n".join(_latex(found, overview)),
-        "report.html": _page(found, overview, boards),
+        "report.html": page,
         "report.svg": charts.intervals(found["boards"]),
     }
     for name, text in files.items():
@@ -37,43 +44,21 @@ def write_reports(boards: Boards, out: Path) -> Json:
     return found
 
 
-def _page(found: Json, overview: list[Section], boards: Boards) -> str:
-    parts = [
-        {
-            "title": tables.title(board),
-            "sections": list(tables.sections(found, number)),
-            "charts": {
-                heading: [b64encode(svg.encode()).decode() for svg in drawn]
-                for heading, drawn in charts.by_section(board).items()
-            },
-            "disagreements": disagreements(boards.scored[number]),
-        }
-        for number, board in enumerate(found["boards"])
-    ]
-    return render(
-        "report.html",
-        study=found["study"],
-        notes=tables.notes(found),
-        overview=overview,
-        boards=parts,
-        is_best=lambda cell: isinstance(cell, Best),
-    )
-
-
 def _markdown(found: Json, overview: list[Section]) -> Iterator[str]:
     yield f"# {_plain(found['study'])}"
-    yield from map(_plain, tables.notes(found))
-    for heading, note, rows in overview:
-        yield from (f"## {heading}", _plain(note), _markdown_table(rows))
+    yield from map(_plain, [*notes.verdicts(found), *notes.caveats(found)])
+    yield from (_markdown_section("##", section) for section in overview)
     for number, board in enumerate(found["boards"]):
         yield f"## {_plain(tables.title(board))}"
-        for heading, note, rows in tables.sections(found, number):
-            yield from (f"### {heading}", _plain(note), _markdown_table(rows))
+        yield from (_markdown_section("###", section) for section in tables.sections(found, number))
+    yield from ["## Method", *map(_plain, notes.method(found))]
 
 
-def _markdown_table(rows: Rows) -> str:
-    lines = ["| " + " | ".join(map(_plain, row)) + " |" for row in rows]
-    return "\n".join([lines[0], "|---" + "|--:" * (len(rows[0]) - 1) + "|", *lines[1:]])
+def _markdown_section(level: str, section: Section) -> str:
+    heading, note, rows = section
+    first, *others = ("| " + " | ".join(map(_plain, row)) + " |" for row in rows)
+    rule = "|---" + "|--:" * (len(rows[0]) - 1) + "|"
+    return "\n".join([f"{level} {heading}", "", _plain(note), "", first, rule, *others])
 
 
 def _plain(text: str) -> str:
@@ -82,8 +67,7 @@ def _plain(text: str) -> str:
 
 
 def _latex(found: Json, overview: list[Section]) -> Iterator[str]:
-    for _, note, rows in overview:
-        yield latex.table(note, rows)
+    yield from (latex.table(note, rows) for _, note, rows in overview)
     for board in found["boards"]:
         caption = f"{tables.title(board)}. Exact-match entity scores ± their spread over seeds."
         yield latex.table(caption, [row[:5] for row in tables.scores(board)])
@@ -94,15 +78,10 @@ def _csv(found: Json) -> str:
     table = csv.writer(text := io.StringIO())
     table.writerow(["board", "system", *keys, "f1_low", "f1_high", "all_o_token_accuracy"])
     for board in found["boards"]:
-        floors = board["floors"]
-        for cell in [*board["cells"], {"name": tables.DICTIONARY, **floors["dictionary"]}]:
-            names = (one_line(tables.title(board)), one_line(cell["name"]))
+        all_o = board["floors"]["all_o_token_accuracy"]
+        for cell in tables.with_baselines(board)[:-1]:
             # A spreadsheet would run a cell that starts like a formula.
-            inert = (
-                f"'{name}" if name.startswith(("=", "+", "-", "@")) else name for name in names
-            )
-            interval = cell.get("interval", [None, None])
-            table.writerow(
-                [*inert, *map(cell.get, keys), *interval, floors["all_o_token_accuracy"]]
-            )
+            names = map(one_line, (tables.title(board), tables.marked(cell)))
+            inert = (re.sub("^[-=+@]", r"'\g<0>", name) for name in names)
+            table.writerow([*inert, *map(cell.get, keys), *cell.get("interval", ["", ""]), all_o])
     return text.getvalue()

@@ -1,21 +1,21 @@
-"""From boards to the contents of `results.json`: cells, comparisons, effects and floors."""
+"""From leaderboards to the contents of `results.json`: cells, comparisons, effects and baselines."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from nerloom.scoring.concepts import MEASURES
-from nerloom.studies.boards import COSTS, Board, Boards, System
+from nerloom.studies.leaderboards import COSTS, Leaderboard, Leaderboards, System
 from nerloom.studies.measures import names_in
 from nerloom.studies.runs import FORMAT_VERSION
 from nerloom.studies.statistics import Estimate, Sampled, estimate, resample
-from nerloom.studies.tables import Json
+from nerloom.studies.tables import OUTDATED, Json
 
 SCORES = ("precision", "recall", "f1", "recall_seen", "recall_unseen", "token_accuracy")
 
 
-def results(boards: Boards) -> Json:
+def results(boards: Leaderboards) -> Json:
     families = sum(len(board.systems) > 1 for board in boards.scored)
     summaries, comparisons = [], []
     for number, board in enumerate(boards.scored):
@@ -31,7 +31,7 @@ def results(boards: Boards) -> Json:
                 "documents": len(board.gold.documents),
                 "cells": [_cell(s, estimate({i: 1}, sampled)) for i, s in enumerate(systems)],
                 "effects": list(_effects(board, systems, sampled, families)),
-                "floors": _floors(board),
+                "floors": _baselines(board),
                 "published": [
                     {"name": row.name, "score": row.scores[board.corpus], "protocol": row.protocol}
                     for row in boards.grid.study.published
@@ -69,7 +69,7 @@ def _cell(system: System, f1: Estimate) -> Json:
             }
             for label in sorted(set().union(*linked))
         }
-    return cell | {"interval": [max(f1.low, 0), min(f1.high, 1)]}
+    return cell | {"outdated": system.outdated, "interval": [max(f1.low, 0), min(f1.high, 1)]}
 
 
 def _comparisons(
@@ -82,54 +82,52 @@ def _comparisons(
 
 
 def _effects(
-    board: Board, systems: Sequence[System], sampled: list[Sampled], families: int
+    board: Leaderboard, systems: Sequence[System], sampled: list[Sampled], families: int
 ) -> Iterator[Json]:
     """Each choice against the first on its axis, over the pairs of cells that differ only there."""
-    places = {_place(s.levels): index for index, s in enumerate(systems) if s.levels}
+    places = {frozenset(s.levels.items()): index for index, s in enumerate(systems) if s.levels}
     axes: dict[str, dict[str, None]] = {}
     for system in board.systems.values():
         for axis, label in (system.levels or {}).items():
             axes.setdefault(axis, {})[label] = None
     contrasts = [(axis, first, label) for axis, (first, *rest) in axes.items() for label in rest]
     for axis, first, label in contrasts:
-        pairs = [
-            (index, places[twin])
-            for place, index in places.items()
-            if (axis, label) in place and (twin := _place(dict(place) | {axis: first})) in places
-        ]
-        if pairs:
-            weights = {
-                i: sign / len(pairs)
-                for pair in pairs
-                for i, sign in zip(pair, (1, -1), strict=True)
-            }
+        weights = {}
+        for place, index in places.items():
+            twin = places.get(place - {(axis, label)} | {(axis, first)})
+            if (axis, label) in place and twin is not None:
+                weights |= {index: 1.0, twin: -1.0}
+        if pairs := len(weights) // 2:
+            weights = {index: sign / pairs for index, sign in weights.items()}
             gap = estimate(weights, sampled, families=families * len(contrasts))
             judged = _judged(gap, label, first, [systems[index] for index in weights])
-            yield {"axis": axis, "a": label, "b": first, "pairs": len(pairs), **judged}
-
-
-def _place(levels: Mapping[str, str]) -> frozenset[tuple[str, str]]:
-    return frozenset(levels.items())
+            yield {"axis": axis, "a": label, "b": first, "pairs": pairs, **judged}
 
 
 def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
     points = f"{abs(100 * gap.value):.1f} points"
-    if gap.significant:
-        better, worse = (a, b) if gap.value > 0 else (b, a)
-        verdict = f"“{better}” is better than “{worse}” by {points}."
-    else:
+    better, worse = (a, b) if gap.value > 0 else (b, a)
+    one_seed = any(len(system.scores) == 1 for system in involved)
+    if not gap.significant:
         verdict = f"The {points} between “{a}” and “{b}” may be only noise."
-    if any(len(system.scores) == 1 for system in involved):
+    elif one_seed:
+        verdict = f"“{better}” scored {points} above “{worse}”."
+    else:
+        verdict = f"“{better}” is better than “{worse}” by {points}."
+    if one_seed:
         verdict += " With one seed, the noise between trainings is not counted."
+    if any(system.outdated for system in involved):
+        verdict += f" This rests on outdated runs ({OUTDATED})."
     return {
         "difference": gap.value,
-        "interval": [gap.low, gap.high],
+        "interval": [max(gap.low, -1), min(gap.high, 1)],
         "significant": gap.significant,
+        "one_seed": one_seed,
         "verdict": verdict,
     }
 
 
-def _floors(board: Board) -> Json:
+def _baselines(board: Leaderboard) -> Json:
     gold, folds = board.gold, board.folds
     outputs = [fold.gold.by_dictionary(fold.training) for fold in folds]
     return {

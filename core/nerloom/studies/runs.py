@@ -17,7 +17,7 @@ from nerloom.studies.grid import Cell, Grid
 from nerloom.studies.selection import Selection
 from nerloom.training.data import TrainingData
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUNS = "runs"
 TASK = "task.json"
 RESULT = "result.json"
@@ -34,7 +34,7 @@ class PlannedRun:
     """By the corpus's name in the study, with labels that are not kept apart by corpus."""
     folder: Path
     fingerprint: Fingerprint
-    """What decides the result beyond the folder's name: plugin versions, and files."""
+    """What decides the result beyond the folder's name: plugins, and files."""
 
     @property
     def name(self) -> str:
@@ -48,40 +48,47 @@ class PlannedRun:
 
     def result(self) -> dict[str, Any] | None:
         """None if there is none, or if it is stale."""
-        stored = self._stored()
-        return stored if stored and not self.changes() else None
+        return None if self.changes() else peek_json(self.folder / RESULT) or None
 
-    def changes(self) -> list[str]:
-        """What has changed since its result was made."""
-        stored = self._stored()
-        return changes(stored["fingerprint"], self.fingerprint) if stored else []
+    def changes(self, file: str = RESULT) -> list[str]:
+        """What has changed since its result was made, or its task."""
+        return changes(peek_json(self.folder / file).get("fingerprint", {}), self.fingerprint)
 
     def begin(self) -> None:
         """Remove what is stale, and leave the task for a worker."""
-        begun = peek_json(self.folder / TASK).get("fingerprint", {})
-        if self.changes() or changes(begun, self.fingerprint):
-            remove(self.folder / MODEL)
-            remove(self.folder / RESULT)
+        if self.changes() or self.changes(TASK):
+            remove(self.folder / MODEL, self.folder / RESULT)
         spec = self.cell.seeded(self.seed)
         typed = {"training": spec.training.model_dump(mode="json", exclude_unset=True)}
-        task = {"spec": spec.as_dict() | typed, "fingerprint": self.fingerprint}
-        write_json(self.folder / TASK, task | asdict(self.selection))
+        task: dict[str, Any] = {"spec": spec.as_dict() | typed, "fingerprint": self.fingerprint}
+        task |= {"format_version": FORMAT_VERSION, **asdict(self.selection)}
+        write_json(self.folder / TASK, task)
 
-    def _stored(self) -> dict[str, Any] | None:
-        path = self.folder / RESULT
-        if not path.exists():
-            return None
-        if not (result := peek_json(path)):
-            raise NerloomError(f"{path}: damaged. Delete it to repeat that run.")
-        if result.get("format_version") != FORMAT_VERSION:
-            raise NerloomError(f"{path}: written by a later nerloom. Upgrade nerloom.")
-        if "fingerprint" not in result:  # the first release recorded versions, but no files
-            plugins = {name: result["versions"].get(name) for name in self.fingerprint["plugins"]}
-            result["fingerprint"] = self.fingerprint | {"plugins": plugins}
-            if files := self.fingerprint["files"]:
-                log.warning(f"{self.name}: {', '.join(files)} is taken to be as it was then.")
-                write_json(path, result)
-        return result
+
+def upgrade(run: PlannedRun) -> None:
+    """Bring the folder of a run that any release began to today's format."""
+    # Until format 2, a transformer was trained without dropout in its first epoch.
+    parts = (inner for stage in run.cell.spec.stages() for inner in stage.with_inner())
+    options = [part.as_dict() for part in parts if part.entry.component.name == "transformer"]
+    outdated = any(not chosen["frozen"] for chosen in options)
+    if not (path := run.folder / RESULT).exists():
+        if outdated and "format_version" not in peek_json(run.folder / TASK):
+            remove(run.folder / MODEL)
+        return
+    if not (result := peek_json(path)):
+        raise NerloomError(f"{path}: damaged. Delete it to repeat that run.")
+    if result.get("format_version") not in (1, FORMAT_VERSION):
+        raise NerloomError(f"{path}: written by a later nerloom. Upgrade nerloom.")
+    if result["format_version"] == 1:
+        # The first release recorded versions but no files, and neither recorded plugins' sources.
+        plugins = {name: result["versions"].get(name) for name in run.fingerprint["plugins"]}
+        known = result.get("fingerprint", {"plugins": plugins})
+        unrecorded = sorted({"files", "sources"} - known.keys())
+        if unknown := [name for key in unrecorded for name in run.fingerprint.get(key, ())]:
+            log.warning(f"{run.name}: {', '.join(unknown)} is taken to be as it was then.")
+        result.setdefault("concepts", [None] * len(result["predictions"]))
+        now = {"format_version": FORMAT_VERSION, "fingerprint": run.fingerprint | known}
+        write_json(path, result | now | {"outdated": outdated})
 
 
 def plan(
@@ -107,6 +114,7 @@ def plan(
             for selection, data in zip(selections, read[view], strict=True):
                 folder = out.resolve() / RUNS / _key(spec, selection, data)
                 folds.append(PlannedRun(cell, seed, selection, data, folder, made_from))
+                upgrade(folds[-1])
             yield folds
 
 

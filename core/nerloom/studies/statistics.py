@@ -43,12 +43,10 @@ class Estimate(NamedTuple):
 
 def resample(systems: Sequence[Floats], resamples: int = RESAMPLES) -> list[Sampled]:
     """Each system is [seeds, documents, 2]: the correct mentions, and the predicted plus gold."""
-    runs, chance = np.concatenate(systems), np.random.default_rng(0)
+    runs, rng = np.concatenate(systems), np.random.default_rng(0)
     size = runs.shape[1]
     table = runs.transpose(1, 0, 2).reshape(size, -1)
-    draws = (
-        np.bincount(chance.integers(size, size=size), minlength=size) for _ in range(resamples)
-    )
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(resamples))
     totals = np.stack([times @ table for times in draws]).reshape(resamples, -1, 2)
     edges = np.cumsum([len(system) for system in systems])[:-1]
     parts = zip(systems, np.split(_f1(totals), edges, axis=1), strict=True)

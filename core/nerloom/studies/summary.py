@@ -2,38 +2,40 @@
 
 from collections import Counter
 
-from nerloom.studies.tables import Json, Rows, Section, with_spread
+from nerloom.studies.tables import (
+    OUTDATED,
+    Best,
+    Json,
+    Rows,
+    Section,
+    is_sure,
+    marked,
+    pairs_of,
+    with_spread,
+)
 
 BELOW_BEST = "†"
 
 
-class Best(str):
-    """A cell that is printed in bold."""
-
-
 def summary(results: Json) -> Section:
-    """F1 on every board, with the published figures last."""
+    """F1 on every leaderboard, with the published figures last."""
     boards = results["boards"]
     columns = [_column(results, number) for number in range(len(boards))]
-    seeds: dict[str, set[int]] = {}
-    for cell in (cell for board in boards for cell in board["cells"]):
-        seeds.setdefault(cell["name"], set()).add(cell["seeds"])
-    # The study's own order, since each board ranks differently.
+    cells = [cell for board in boards for cell in board["cells"]]
+    # The study's own order, since each leaderboard ranks differently.
     order = [name for specs in results["specs"].values() for name in specs]
-    names = [name for name in dict.fromkeys([*order, *sorted(seeds)]) if name in seeds]
     rows = [["system", *_headings(boards), "seeds"]]
-    for name in names:
-        counts = " or ".join(map(str, sorted(seeds[name])))
-        rows.append([name, *(column.get(name, "") for column in columns), counts])
+    for name in dict.fromkeys([*order, *sorted(cell["name"] for cell in cells)]):
+        if own := [cell for cell in cells if cell["name"] == name]:
+            seeds = " or ".join(map(str, sorted({cell["seeds"] for cell in own})))
+            rows.append([max(map(marked, own)), *(c.get(name, "") for c in columns), seeds])
     return "Summary", _note(results), rows + _published(boards)
 
 
 def _column(results: Json, number: int) -> dict[str, str]:
     cells = results["boards"][number]["cells"]
     beaten = {
-        pair["b"]
-        for pair in results["comparisons"]
-        if pair["board"] == number and pair["a"] == cells[0]["name"] and pair["significant"]
+        p["b"] for p in pairs_of(results, number) if p["a"] == cells[0]["name"] and is_sure(p)
     }
     column = {}
     for cell in cells:
@@ -69,14 +71,15 @@ def _note(results: Json) -> str:
     protocols = [board["protocol"] for board in results["boards"]]
     first = protocols[0]
     data = f"over {first['folds']} folds" if "folds" in first else f"on the {first['split']} split"
-    parts = [
-        f"Exact-match F1 {data}, as mean ± standard deviation over seeds.",
-        f"The best is in bold, and {BELOW_BEST} marks a score that is significantly below it.",
-    ]
-    if any(protocol["trained_on_dev"] for protocol in protocols):
-        parts.append("+dev: trained on train and dev.")
-    if any(board["published"] for board in results["boards"]):
-        parts.append("Published figures have other protocols, and are not ranked.")
-    if results["slice"]:
-        parts.append(f"A trial on {results['slice']} documents of each split.")
-    return " ".join(parts)
+    pairs, outdated = results["comparisons"], any(run.get("outdated") for run in results["runs"])
+    parts = {
+        f"Exact-match F1 {data}, as mean ± standard deviation over seeds.": True,
+        "The best is in bold.": pairs,
+        f"{BELOW_BEST} marks a score that is significantly below it.": any(map(is_sure, pairs)),
+        "With one seed, a difference cannot be tested.": any(p["one_seed"] for p in pairs),
+        f"{OUTDATED}: trained by nerloom 0.1, with too little dropout.": outdated,
+        "+dev: trained on train and dev.": any(p["trained_on_dev"] for p in protocols),
+        "Published figures have other protocols, so no rank.": _published(results["boards"]),
+        f"A trial on {results['slice']} documents of each split.": results["slice"],
+    }
+    return " ".join(part for part, applies in parts.items() if applies)

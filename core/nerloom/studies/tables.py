@@ -1,68 +1,62 @@
 """The tables of a report as rows of text, for every format to share."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nerloom.documents.terminal import visible
 from nerloom.scoring.concepts import concept_table
-from nerloom.scoring.scores import NOTHING_LEARNED
 
 Json = dict[str, Any]
 Rows = list[list[str]]
 Section = tuple[str, str, Rows]
 """A heading, a note and a table."""
 
-DICTIONARY = "floor: training dictionary"
-ALL_O = "floor: every word O"
+OUTDATED = "‡"
 SCORES, EFFECTS, COSTS = "Leaderboard", "The effect of each choice", "Costs"
 # The pairs of more systems than this are shown as a matrix.
 MOST_LISTED = 4
 
 
-def notes(results: Json) -> list[str]:
-    """What a reader must know before any score."""
-    failures = {
-        "Failed: {spec} on {data}, seed {seed}: {error}".format_map(run): None
-        for run in results["runs"]
-        if run["f1"] is None
-    }
-    trial = f"A trial on {results['slice']} documents of each split: its scores prove nothing."
+class Best(str):
+    """A cell that is printed in bold."""
+
+    bold = True
+
+
+def marked(cell: Json) -> str:
+    """A system's name, with a mark if any of its runs is outdated."""
+    return cell["name"] + (f" {OUTDATED}" if cell.get("outdated") else "")
+
+
+def is_sure(difference: Json) -> bool:
+    """Whether it is significant with the noise between trainings counted."""
+    return difference["significant"] and not difference["one_seed"]
+
+
+def pairs_of(results: Json, number: int) -> list[Json]:
+    """The comparisons on one leaderboard, those of its best system first."""
+    return [pair for pair in results["comparisons"] if pair["board"] == number]
+
+
+def with_baselines(board: Json) -> list[Json]:
+    baselines = board["floors"]
+    all_o = {"f1": 0, "token_accuracy": baselines["all_o_token_accuracy"]}
     return [
-        "Scores are exact-match entity scores, in points. Intervals take in both the seeds and "
-        "the scored documents. Systems are ranked together only if their protocol is the same.",
-        *([trial] if results["slice"] else []),
-        *failures,
-        *unlearned(results),
-        *_versions(results),
-        *map("Left out: {spec} on {data}: {reason}".format_map, results["left_out"]),
+        *board["cells"],
+        {"name": "baseline: training dictionary", **baselines["dictionary"]},
+        {"name": "baseline: every word O", **all_o},
     ]
 
 
-def unlearned(results: Json) -> list[str]:
-    names = {"{spec} on {data}".format_map(run): None for run in results["runs"] if run["f1"] == 0}
-    return [f"F1 is 0 for {name}, so its rank says nothing. {NOTHING_LEARNED}" for name in names]
-
-
-def _versions(results: Json) -> list[str]:
-    used: dict[str, set[str]] = defaultdict(set)
-    for run in results["runs"]:
-        for name, version in run.get("versions", {}).items():
-            used[name].add(version)
-    listed = ", ".join(f"{name} {' and '.join(sorted(used[name]))}" for name in used)
-    return [f"Trained with {listed}."] if used else []
-
-
 def sections(results: Json, number: int) -> Iterator[Section]:
-    """One board's tables that have any rows, each after its heading and a note."""
-    board = results["boards"][number]
-    pairs = [pair for pair in results["comparisons"] if pair["board"] == number]
+    """One leaderboard's tables that have any rows, each after its heading and a note."""
+    board, pairs = results["boards"][number], pairs_of(results, number)
     of_best = [pair for pair in pairs if pair["a"] == board["cells"][0]["name"]]
     hardware = ", ".join(sorted({run["hardware"] for run in results["runs"] if "hardware" in run}))
     corrected = "The intervals of all the pairs in this study hold together at 95%."
     others = ("Every other pair", corrected, differences(pairs[len(of_best) :]))
     if len(board["cells"]) > MOST_LISTED:
-        note = "The row's F1 less the column's, with * where that is more than noise. "
+        note = "The row's F1 less the column's, with * where several seeds show more than noise. "
         others = ("Every pair", note + corrected, matrix(board, pairs))
     candidates = [
         (
@@ -95,16 +89,10 @@ def title(board: Json) -> str:
 
 
 def scores(board: Json) -> Rows:
-    floors = board["floors"]
-    cells = [
-        *board["cells"],
-        {"name": DICTIONARY, **floors["dictionary"]},
-        {"name": ALL_O, "f1": 0, "token_accuracy": floors["all_o_token_accuracy"]},
-    ]
     heading = ["system", "F1", "95% interval", "precision", "recall"]
     return [[*heading, "recall, seen", "recall, unseen", "token accuracy", "seeds"]] + [
         [
-            cell["name"],
+            marked(cell),
             with_spread(cell, "f1"),
             _interval(cell["interval"], "") if "interval" in cell else "",
             *(with_spread(cell, key) for key in ("precision", "recall")),
@@ -112,7 +100,7 @@ def scores(board: Json) -> Rows:
             _percent(cell["token_accuracy"], 2),
             str(cell.get("seeds", "")),
         ]
-        for cell in cells
+        for cell in with_baselines(board)
     ]
 
 
@@ -151,12 +139,12 @@ def matrix(board: Json, pairs: Iterable[Json]) -> Rows:
     names = [cell["name"] for cell in board["cells"]]
     gaps = {}
     for pair in pairs:
-        mark = "*" if pair["significant"] else ""
+        mark = "*" if is_sure(pair) else ""
         gaps[pair["a"], pair["b"]] = f"{100 * pair['difference']:+.1f}{mark}"
     heading = ["system", *(str(rank) for rank in range(2, len(names) + 1))]
     return [heading] + [
-        [f"{rank}. {name}", *(gaps.get((name, other), "") for other in names[1:])]
-        for rank, name in enumerate(names, 1)
+        [f"{rank}. {marked(cell)}", *(gaps.get((cell["name"], other), "") for other in names[1:])]
+        for rank, cell in enumerate(board["cells"], 1)
     ]
 
 

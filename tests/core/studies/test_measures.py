@@ -1,8 +1,8 @@
 from helpers import REGISTRY
 from nerloom import Document, Entity
 from nerloom.specs.spec import default_segmenter
-from nerloom.studies.boards import Board, Fold, System
 from nerloom.studies.disagreements import disagreements
+from nerloom.studies.leaderboards import Fold, Leaderboard, System
 from nerloom.studies.measures import Gold, names_in
 
 TRAINING = [Document("", "breast cancer, cancer", [Entity(0, 13, "D"), Entity(15, 21, "D")])]
@@ -22,7 +22,7 @@ def test_recall_is_split_by_whether_a_name_was_seen_in_training():
 
 
 def test_the_best_two_disagree_where_most_of_their_seeds_do():
-    board = Board("", {}, [Fold(GOLD, TRAINING)])
+    board = Leaderboard("", {}, [Fold(GOLD, TRAINING)])
     systems = {
         "worst": [set()],
         "best": [{CANCER, GOUT}, {CANCER, GOUT, NO}, {CANCER}],

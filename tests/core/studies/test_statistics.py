@@ -11,29 +11,29 @@ from nerloom.studies.statistics import estimate, resample
 DOCUMENTS, MENTIONS_EACH = 500, 10
 
 
-def simulate(chance, true_f1s, seeds=3, seed_sd=0.005):
+def simulate(rng, true_f1s, seeds=3, seed_sd=0.005):
     """Systems on one test set of 5,000 mentions. Each mistakes as many as it misses.
 
     Documents differ in difficulty. Each system has strengths of its own that all its seeds share,
     and each seed is better or worse throughout.
     """
-    difficulty = chance.uniform(-0.1, 0.1, DOCUMENTS)
+    difficulty = rng.uniform(-0.1, 0.1, DOCUMENTS)
     systems = []
     for f1 in true_f1s:
-        own = chance.uniform(-0.05, 0.05, DOCUMENTS)
-        rates = f1 + difficulty + own + chance.normal(0, seed_sd, (seeds, 1))
-        correct = chance.binomial(MENTIONS_EACH, rates.clip(0, 1))
+        own = rng.uniform(-0.05, 0.05, DOCUMENTS)
+        rates = f1 + difficulty + own + rng.normal(0, seed_sd, (seeds, 1))
+        correct = rng.binomial(MENTIONS_EACH, rates.clip(0, 1))
         systems.append(np.stack([correct, np.full_like(correct, 2 * MENTIONS_EACH)], -1) * 1.0)
     return resample(systems, resamples=100)
 
 
 def share_called_different(true_f1s, trials, **settings):
-    chance, pairs = np.random.default_rng(1), list(combinations(range(len(true_f1s)), 2))
+    rng, pairs = np.random.default_rng(1), list(combinations(range(len(true_f1s)), 2))
     return np.mean(
         [
             any(estimate({a: 1, b: -1}, sampled, among=len(sampled)).significant for a, b in pairs)
             for _ in range(trials)
-            for sampled in [simulate(chance, true_f1s, **settings)]
+            for sampled in [simulate(rng, true_f1s, **settings)]
         ]
     )
 

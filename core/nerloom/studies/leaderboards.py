@@ -1,4 +1,4 @@
-"""Sorts every output onto a board. Systems share one only if their protocol is the same."""
+"""Sorts every output onto a leaderboard. Systems share one only if their protocol is the same."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,14 +23,14 @@ from nerloom.studies.measures import Gold, Output, names_in, output_of
 from nerloom.studies.runs import PlannedRun
 
 COSTS = ("parameters", "training_seconds", "words_per_second", "peak_memory")
-
+_RECORDED = ("dev_f1", "hardware", "versions")
 
 Record = dict[str, Any]
 
 
 @dataclass
 class System:
-    """A row of a board, with an output and its scores for each seed."""
+    """A row of a leaderboard, with an output and its scores for each seed."""
 
     name: str
     levels: Mapping[str, str] | None
@@ -39,6 +39,11 @@ class System:
     scores: list[Record] = field(default_factory=list)
     runs: list[Record] = field(default_factory=list)
     """The costs of each run, and the scores of its ids."""
+
+    @property
+    def outdated(self) -> bool:
+        """Whether a release with a known fault in training made any of its runs."""
+        return any(run.get("outdated") for run in self.runs)
 
 
 class Fold(NamedTuple):
@@ -49,7 +54,7 @@ class Fold(NamedTuple):
 
 
 @dataclass
-class Board:
+class Leaderboard:
     """The systems that were scored on the same documents."""
 
     corpus: str
@@ -82,8 +87,8 @@ class Board:
         return sorted(self.systems.values(), key=lambda s: -fmean(r["f1"] for r in s.scores))
 
 
-class Boards:
-    """All the boards of a study, and a record of each run on each corpus."""
+class Leaderboards:
+    """All the leaderboards of a study, and a record of each run on each corpus."""
 
     def __init__(
         self, grid: Grid, planned: Sequence[Sequence[PlannedRun]], reader: Reader, limit: int | None
@@ -91,7 +96,7 @@ class Boards:
         """Reads other tools' predictions at once, so that a fault shows before anything trains."""
         self.grid, self.limit = grid, limit
         self.segmenter = default_segmenter(reader.registry).build()
-        self.boards: dict[tuple[str, str, bool], Board] = {}
+        self.boards: dict[tuple[str, str, bool], Leaderboard] = {}
         self.records: list[Record] = []
         self.left_out = list(grid.left_out)
         self.specs: dict[str, dict[str, Any]] = {}
@@ -107,13 +112,17 @@ class Boards:
                 board.add(system, [output], [names_in(board.folds[0].training)])
 
     @property
-    def scored(self) -> list[Board]:
+    def scored(self) -> list[Leaderboard]:
         """Those that have a system."""
         return [board for board in self.boards.values() if board.systems]
 
     def add(self, folds: Sequence[PlannedRun], failures: Mapping[Path, str]) -> None:
         """One seed of a cell. It is ranked only if all its folds have a result."""
         cell, results = folds[0].cell, [run.result() for run in folds]
+        if not (cell.selected or all(results)):
+            reason = f"seed {folds[0].seed} has no run with the present settings."
+            self.left_out.append({"spec": cell.name, "data": cell.data.title, "reason": reason})
+            return
         self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.decisive_settings()
         seen = [names_in(run.learned.train) for run in folds]
         for number, corpus in enumerate(folds[0].data.corpora):
@@ -126,9 +135,9 @@ class Boards:
                     continue
                 outputs.append(_output(result["predictions"][number]))
                 record |= fold.gold.measure(outputs[-1], repeat(names))
-                record |= {key: result[key] for key in (*COSTS, "dev_f1", "hardware", "versions")}
-                if "concepts" in result:
-                    record["concepts"] = result["concepts"][number]
+                record |= {key: result[key] for key in (*COSTS, *_RECORDED)}
+                record["concepts"] = result["concepts"][number]
+                record["outdated"] = result.get("outdated", False)
                 self.records.append(record | {"protocol": board.protocol})
                 system.runs.append(record)
             if all(results):
@@ -142,7 +151,7 @@ class Boards:
             return System(f"{cell.name}, data={title}", {**cell.levels, "data": title})
         return System(cell.name, dict(cell.levels))
 
-    def _board(self, runs: Sequence[PlannedRun], corpus: str, on_dev: bool) -> Board:
+    def _board(self, runs: Sequence[PlannedRun], corpus: str, on_dev: bool) -> Leaderboard:
         study, folds = self.grid.study, []
         for splits in (run.data.corpora[corpus] for run in runs):
             training = splits["train"] + splits["dev"] if on_dev else splits["train"]
@@ -158,7 +167,7 @@ class Boards:
         }
         if study.folds:
             protocol |= {"split": "train", "folds": study.folds}
-        return self.boards.setdefault(key, Board(corpus, protocol, folds))
+        return self.boards.setdefault(key, Leaderboard(corpus, protocol, folds))
 
 
 def _heading(run: PlannedRun, corpus: str) -> Record:
@@ -171,7 +180,9 @@ def _output(stored: Iterable[Any]) -> Output:
     return [{(tuple(map(tuple, ranges)), label) for ranges, label in found} for found in stored]
 
 
-def _counted(predicted: Iterable[Document], board: Board, run: PlannedRun) -> tuple[Output, Any]:
+def _counted(
+    predicted: Iterable[Document], board: Leaderboard, run: PlannedRun
+) -> tuple[Output, Any]:
     """Another tool's mentions, as `score` would count them, and the scores of its ids."""
     given, annotated = board.gold.documents, run.data.labels_of(board.corpus)
     found = LabelRule(known=annotated, saved=run.cell.spec.labels).renamed(predicted)
