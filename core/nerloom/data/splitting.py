@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nerloom.data.reading import Reader, read_inputs
@@ -56,7 +56,7 @@ def split_files(
         own = Reader(format=before.get("format"), registry=reader.registry)
         held = {name: list(own.read(path)) for name, path in old.items() if path.exists()}
         others = [i for i in inputs if not any(is_inside(Path(i), path) for path in old.values())]
-        new = list(read_inputs(others, "-", reader, leaving=list(old.values())))
+        new = list(read_inputs(others, "-", replace(reader, gold=True), list(old.values())))
         documents = list(new)
         for name, path in old.items():
             if any(is_inside(path, given) or is_inside(Path(given), path) for given in inputs):

@@ -1,4 +1,4 @@
-"""From leaderboards to the contents of `results.json`: cells, comparisons, effects and baselines."""
+"""The contents of `results.json`: cells, comparisons, effects and baselines."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations

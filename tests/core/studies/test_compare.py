@@ -12,8 +12,10 @@ from xml.etree import ElementTree
 import pytest
 
 import nerloom
-from helpers import NERLOOM, ROOT, TINY_SPEC, read, run, wait_until
+from helpers import NERLOOM, ROOT, TINY_SPEC, read, wait_until
 from nerloom.jobs.pool import shares
+
+pytestmark = pytest.mark.slow
 
 STUDY = {
     "base": TINY_SPEC,
@@ -27,15 +29,16 @@ HOSTILE = "=<script>$x_1$|[b]\\&\x1b"
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, runs_in_process):
     folder = tmp_path_factory.mktemp("study")
     (folder / "study.yaml").write_text(json.dumps(STUDY))
-    run(*NERLOOM, "compare", "study.yaml", "--out", "out", "--jobs", 2, cwd=folder)
+    with runs_in_process():
+        assert nerloom.compare(folder / "study.yaml", folder / "out") == results(folder / "out")
     return folder / "out"
 
 
 @pytest.fixture
-def again(cli, file, finished, tmp_path):
+def again(cli, file, finished, tmp_path, in_process):
     """Runs the study, with some changes, over a copy of the finished one."""
     shutil.copytree(finished, tmp_path / "out")
 
@@ -90,21 +93,21 @@ def test_a_widened_study_runs_only_what_is_new_and_outlives_a_failure(again, tmp
     assert (len(found["boards"]), found["comparisons"]) == (2, [])
 
 
-def test_a_killed_study_resumes_to_the_same_scores(cli, file, finished, tmp_path):
+def test_a_killed_study_resumes_to_the_same_scores(cli, file, finished, tmp_path, in_process):
     command = ["compare", file("study.yaml", json.dumps(STUDY)), "--out", "out"]
     with subprocess.Popen([*NERLOOM, *command], start_new_session=True) as process:
         wait_until(lambda: training_in(tmp_path / "out"))
         os.killpg(process.pid, signal.SIGKILL)
-    assert cli(*command).status == 0
+    status, _, err = cli(*command)
+    assert status == 0 and "resuming" in err
     assert scores(tmp_path / "out") == scores(finished)
-    assert any("resuming" in log.read_text() for log in tmp_path.glob("out/runs/*/log.txt"))
 
 
 def test_a_cluster_outlives_a_killed_worker(file, finished, tmp_path):
     from distributed import LocalCluster
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    study, out = file("study.yaml", json.dumps(STUDY)), tmp_path / "out"
+    study, out = file("study.yaml", json.dumps(STUDY | {"vary": {}})), tmp_path / "out"
     with LocalCluster(n_workers=0, protocol="tcp", **loopback) as cluster:
         address = cluster.scheduler_address
         worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
@@ -123,7 +126,7 @@ def test_a_cluster_outlives_a_killed_worker(file, finished, tmp_path):
                 process.kill()
                 process.wait()
     assert "resuming" in (folder / "log.txt").read_text()
-    assert scores(out) == scores(finished)
+    assert scores(out)[0][1:] == scores(finished)[1][1:]
 
 
 def parent_of_run(folder, workers):
@@ -137,7 +140,7 @@ def parent_of_run(folder, workers):
     )
 
 
-def test_another_tool_joins_as_a_row_beside_the_floors(again, tmp_path):
+def test_another_tool_joins_as_a_row_beside_the_baselines(again, tmp_path):
     again(predictions=[{"name": "oracle", "corpus": "sample", "files": str(SAMPLE_TEST)}])
     (board,) = results(tmp_path / "out")["boards"]
     assert {cell["name"]: cell["f1"] for cell in board["cells"]}["oracle"] == 1

@@ -3,11 +3,14 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
 import nerloom
 from helpers import ROOT, read
+
+pytestmark = pytest.mark.slow
 
 RELEASED = ROOT / "tests/release/a35f85e"
 STUDY = json.loads((RELEASED / "study.yaml").read_text())
@@ -26,7 +29,7 @@ def nerloom_components():
 
 
 @pytest.fixture
-def compare(cli, file):
+def compare(cli, file, in_process):
     def run(study, *flags):
         return cli("compare", file("study.yaml", json.dumps(study)), "--out", "study", *flags)
 
@@ -37,7 +40,7 @@ def results(tmp_path):
     return json.loads((tmp_path / "study/results.json").read_text())
 
 
-@pytest.mark.parametrize("changed", ["plugin", "file"])
+@pytest.mark.parametrize("changed", ["version", "source", "file"])
 def test_a_run_is_redone_when_what_it_came_from_changes(
     compare, file, tmp_path, monkeypatch, changed
 ):
@@ -48,11 +51,16 @@ def test_a_run_is_redone_when_what_it_came_from_changes(
     file("site/idle.dist-info/entry_points.txt", "[nerloom]\nidle = idle\n")
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
+    monkeypatch.delitem(sys.modules, "idle", raising=False)
+    editable = {"url": (tmp_path / "site").as_uri(), "dir_info": {"editable": True}}
+    file("site/idle.dist-info/direct_url.json", json.dumps(editable))
     refiners = ["idle", {"name": "names", "add": {"Chemical": "names.txt"}}]
     study = QUICK | {"set": QUICK["set"] | {"refiners": refiners}}
     assert compare(study, "--slice", 8).status == 0
     assert "of which 0 to do" in compare(study, "--slice", 8).err
-    install(2) if changed == "plugin" else file("names.txt", "iron")
+    install(2 if changed == "version" else 1)
+    file("names.txt", "iron" if changed == "file" else "zinc")
+    file("site/idle.py", PLUGIN + "# edited\n" * (changed == "source"))
     status, _, err = compare(study, "--slice", 8)
     assert status == 0 and "of which 1 to do" in err
 
@@ -85,3 +93,36 @@ def test_untyped_gold_and_an_unlearned_system_are_taken_for_what_they_are(compar
 def test_cells_that_differ_only_in_pooling_are_runs_of_their_own(compare):
     study = QUICK | {"vary": {"pooling": ["first", "mean"]}}
     assert "2 runs, of which 2 to do" in compare(study, "--slice", 8).err
+
+
+def test_a_transformers_old_runs_are_kept_and_marked(compare, bert, tmp_path):
+    encoders = {"bert": {"encoder": {"name": "transformer", "model": str(bert)}}, "gru": {}}
+    study = QUICK | {"vary": {"encoder": encoders}}
+    compare(study, "--slice", 4)
+    assert "‡" not in (tmp_path / "study/report.md").read_text("utf-8")
+    for path in tmp_path.glob("study/runs/*/result.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 1}))
+    for _ in range(2):
+        err = compare(study, "--slice", 4).err
+        assert "of which 0 to do" in err and "without dropout" in err
+    for name in ("report.md", "report.html", "report.svg", "results.csv"):
+        report = (tmp_path / "study" / name).read_text("utf-8")
+        assert "encoder=bert ‡" in report and "encoder=gru ‡" not in report
+
+
+def test_a_study_does_not_write_into_the_folder_that_it_cuts_into_folds(cli, file):
+    file("notes/a.txt", "Gout.")
+    study = file("study.yaml", json.dumps(QUICK | {"data": ["notes"], "folds": 2}))
+    assert "inside" in cli("compare", study, "--out", "notes/results").err
+
+
+def test_one_seed_that_scores_zero_is_not_the_systems_score(compare, tmp_path):
+    study = QUICK | {"seeds": [0, 1]}
+    compare(study, "--slice", 4)
+    gold = read(ROOT / "core/nerloom/data/sample/test.jsonl")[:4]
+    right = [[[entity.ranges, entity.label] for entity in d.entities] for d in gold]
+    paths = tmp_path.glob("study/runs/*/result.json")
+    for path, found in zip(paths, [right, [[]] * 4], strict=True):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"predictions": [found]}))
+    err = compare(study, "--slice", 4).err
+    assert "1 of 2 runs scored 0" in err and "F1 is 0" not in err

@@ -26,7 +26,7 @@ def planned(file, tmp_path):
 
 
 @pytest.fixture
-def compare(cli, file, tmp_path):
+def compare(cli, file, tmp_path, in_process):
     def results(**changes):
         outcome = cli("compare", file("study.yaml", json.dumps(STUDY | changes)), "--out", "out")
         assert outcome.status == 0, outcome.err
@@ -58,7 +58,8 @@ def test_every_seed_has_the_same_folds(planned):
     assert first.data == again.data and first.folder != again.folder
 
 
-def test_a_board_pools_the_folds_and_each_fold_is_a_run(compare):
+@pytest.mark.slow
+def test_a_leaderboard_pools_the_folds_and_each_fold_is_a_run(compare):
     results = compare(folds=2, set={"training.epochs": 15})
     runs, (board,) = results["runs"], results["boards"]
     assert [run["fold"] for run in runs] == [1, 2]
@@ -80,6 +81,7 @@ def test_a_larger_share_holds_the_smaller_and_the_whole_is_the_plain_run(planned
     assert whole.folder == plain.folder != half.folder and small.cell.name == "share=20%"
 
 
+@pytest.mark.slow
 def test_a_corpus_to_test_on_is_scored_as_evaluate_would_and_never_learned(compare, tmp_path):
     diseases = [keep_labels(d, {"Disease"}) for d in read(SAMPLE / "test.jsonl")]
     for split in ("train", "test"):
