@@ -11,7 +11,7 @@ MODEL = ROOT / "tests/release/a35f85e/export"
 
 
 @pytest.fixture
-def bulk(cli):
+def bulk(cli, in_process):
     return lambda *flags: cli("tag", MODEL, "in", "-o", "out", "--jobs", 1, *flags)
 
 

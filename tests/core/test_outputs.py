@@ -121,7 +121,7 @@ def test_a_private_file_stays_private(cli, file):
 
 
 @pytest.fixture
-def bulk(cli, tmp_path):
+def bulk(cli, tmp_path, in_process):
     shutil.copytree(RELEASED / "export", tmp_path / "model")
     return lambda *arguments: cli("tag", "model", *arguments, "-o", "out", "--jobs", 1)
 
