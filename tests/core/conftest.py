@@ -12,7 +12,7 @@ def runs_in_process():
         from nerloom.jobs.worker import Worker, attempt
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Worker, "call", staticmethod(attempt))
+            patch.setattr(Worker, "call", lambda _, work, item, last: attempt(work, item))
             patch.setattr("nerloom.studies.compare._log_to", lambda path: None)
             yield
 

@@ -35,7 +35,7 @@ class Pool:
     ) -> Results[Item, Result]:
         """With `isolated`, each item gets a new process, whose memory and crash are its own."""
         if items and self.scheduler:
-            remote = partial(_alone if isolated else attempt, work)
+            remote = partial(_in_new_process if isolated else attempt, work)
             yield from _on_cluster(self.scheduler, remote, items)
         elif items:
             yield from self._locally(work, items, isolated)
@@ -53,10 +53,8 @@ class Pool:
         def on_a_free_worker(item: Item) -> tuple[Item, Any]:
             worker = free.get()
             try:
-                return item, worker.call(work, item)
+                return item, worker.call(work, item, last=isolated)
             finally:
-                if isolated:
-                    worker.stop()
                 free.put(worker)
 
         threads = ThreadPoolExecutor(jobs)
@@ -90,12 +88,8 @@ def _gpus() -> list[str]:
     return (visible.split(",") if visible else list(map(str, range(count))))[:count]
 
 
-def _alone(work: Callable[[Any], Any], item: Any) -> Any:
-    worker = Worker({})
-    try:
-        return worker.call(work, item)
-    finally:
-        worker.stop()
+def _in_new_process(work: Callable[[Any], Any], item: Any) -> Any:
+    return Worker({}).call(work, item, last=True)
 
 
 def _on_cluster(

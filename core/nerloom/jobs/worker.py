@@ -31,8 +31,8 @@ class Worker:
         self.environment = environment
         self.process: subprocess.Popen[bytes] | None = None
 
-    def call(self, work: Callable[[Any], Any], item: Any) -> Any:
-        """The result of `work(item)`, or a `Failure`. A process that has died is started anew."""
+    def call(self, work: Callable[[Any], Any], item: Any, last: bool = False) -> Any:
+        """The result of `work(item)`, or a `Failure`. A process that has ended is started anew."""
         self.process = process = self.process or self._start(item)
         assert process.stdin and process.stdout
         try:
@@ -41,7 +41,10 @@ class Worker:
             return pickle.load(process.stdout)
         except (EOFError, OSError, ValueError):
             self.stop()
-            return Failure(f"its process died ({process.returncode}), perhaps for want of memory.")
+            return Failure(f"its process died ({process.returncode}), perhaps out of memory.")
+        finally:
+            if last:
+                self.stop()
 
     def stop(self) -> None:
         process, self.process = self.process, None

@@ -4,9 +4,10 @@ import io
 import textwrap
 import warnings
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from matplotlib import colormaps, rc_context
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -36,10 +37,12 @@ def by_section(board: Json) -> dict[str, list[str]]:
     cells = board["cells"]
     timed = [cell for cell in cells if cell["words_per_second"]]
     learned = [cell for cell in cells if cell["dev_f1"]]
+    speeds = {marked(c): ([c["words_per_second"]], [c["f1"]]) for c in timed}
+    curves = {marked(c): (range(1, len(c["dev_f1"]) + 1), c["dev_f1"]) for c in learned}
     return {
-        tables.SCORES: [intervals([board]), *([_curves(learned)] if learned else [])],
+        tables.SCORES: [intervals([board]), *_lines(curves, "epoch", "dev F1, mean over seeds")],
         tables.EFFECTS: [_effects(board["effects"])] if board["effects"] else [],
-        tables.COSTS: [_speed(timed)] if timed else [],
+        tables.COSTS: _lines(speeds, "words tagged a second", "entity F1"),
     }
 
 
@@ -75,19 +78,20 @@ def _effects(effects: Sequence[Json]) -> str:
 
 
 @_style
-def _speed(cells: Sequence[Json]) -> str:
-    points = [([cell["words_per_second"]], [100 * cell["f1"]]) for cell in cells]
-    figure = _series(cells, points, xlabel="words tagged a second", ylabel="entity F1")
-    figure.axes[0].set_xlim(left=0)
-    return _svg(figure)
-
-
-@_style
-def _curves(cells: Sequence[Json]) -> str:
-    curves = [(range(1, len(c["dev_f1"]) + 1), [100 * f1 for f1 in c["dev_f1"]]) for c in cells]
-    figure = _series(cells, curves, xlabel="epoch", ylabel="dev F1, mean over seeds")
-    figure.axes[0].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return _svg(figure)
+def _lines(series: Mapping[str, tuple[Any, list[float]]], x_name: str, y_name: str) -> list[str]:
+    """A chart with a line or a point for each system, if there is any."""
+    if not series:
+        return []
+    figure = Figure((9, max(3.2, _height(list(series)))), layout="constrained")
+    axes = figure.add_subplot(xlabel=x_name, ylabel=y_name)
+    for n, (x, f1s) in enumerate(series.values()):
+        marker = MARKERS[n // 10 % len(MARKERS)]
+        axes.plot(x, [100 * f1 for f1 in f1s], color=f"C{n % 10}", marker=marker)
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    names = list(map(_wrapped, series))
+    figure.legend(list(axes.lines), names, loc="outside right upper", frameon=False)
+    return [_svg(figure)]
 
 
 def _ranges(axes: Axes, rows: Sequence[tuple[str, float, list[float], str]]) -> None:
@@ -96,20 +100,6 @@ def _ranges(axes: Axes, rows: Sequence[tuple[str, float, list[float], str]]) -> 
         axes.plot(100 * value, place, "o", color=colour)
     axes.set_yticks(range(len(rows)), [_wrapped(name) for name, *_ in rows])
     axes.set_ylim(len(rows) - 0.5, -0.5)
-
-
-def _series(
-    cells: Sequence[Json], values: Sequence[tuple[Sequence[float], Sequence[float]]], **labels: str
-) -> Figure:
-    names = list(map(marked, cells))
-    figure = Figure((9, max(3.2, _height(names))), layout="constrained")
-    axes = figure.add_subplot(**labels)
-    for n, (x, y) in enumerate(values):
-        axes.plot(x, y, color=colormaps["tab10"](n % 10), marker=MARKERS[n // 10 % len(MARKERS)])
-    figure.legend(
-        list(axes.lines), list(map(_wrapped, names)), loc="outside right upper", frameon=False
-    )
-    return figure
 
 
 def _wrapped(name: str, width: int = 40) -> str:

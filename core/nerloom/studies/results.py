@@ -16,13 +16,16 @@ SCORES = ("precision", "recall", "f1", "recall_seen", "recall_unseen", "token_ac
 
 
 def results(boards: Leaderboards) -> Json:
-    families = sum(len(board.systems) > 1 for board in boards.scored)
+    scored = boards.scored
+    families = sum(len(board.systems) > 1 for board in scored)
     summaries, comparisons = [], []
-    for number, board in enumerate(boards.scored):
+    for number, board in enumerate(scored):
         systems = board.ranked()
         sampled = resample([np.stack(list(map(board.gold.counts, s.outputs))) for s in systems])
-        where = {"board": number, "corpus": board.corpus}
-        comparisons += [where | c for c in _comparisons(systems, sampled, families)]
+        for (i, a), (j, b) in combinations(enumerate(systems), 2):
+            gap = estimate({i: 1, j: -1}, sampled, among=len(systems), families=families)
+            where = {"board": number, "corpus": board.corpus}
+            comparisons.append(where | _judged(gap, a.name, b.name, [a, b]))
         summaries.append(
             {
                 "corpus": board.corpus,
@@ -72,15 +75,6 @@ def _cell(system: System, f1: Estimate) -> Json:
     return cell | {"outdated": system.outdated, "interval": [max(f1.low, 0), min(f1.high, 1)]}
 
 
-def _comparisons(
-    systems: Sequence[System], sampled: list[Sampled], families: int
-) -> Iterator[Json]:
-    for i, j in combinations(range(len(systems)), 2):
-        gap = estimate({i: 1, j: -1}, sampled, among=len(systems), families=families)
-        a, b = systems[i], systems[j]
-        yield {"a": a.name, "b": b.name, **_judged(gap, a.name, b.name, [a, b])}
-
-
 def _effects(
     board: Leaderboard, systems: Sequence[System], sampled: list[Sampled], families: int
 ) -> Iterator[Json]:
@@ -100,8 +94,8 @@ def _effects(
         if pairs := len(weights) // 2:
             weights = {index: sign / pairs for index, sign in weights.items()}
             gap = estimate(weights, sampled, families=families * len(contrasts))
-            judged = _judged(gap, label, first, [systems[index] for index in weights])
-            yield {"axis": axis, "a": label, "b": first, "pairs": pairs, **judged}
+            involved = [systems[index] for index in weights]
+            yield {"axis": axis, "pairs": pairs} | _judged(gap, label, first, involved)
 
 
 def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
@@ -119,6 +113,8 @@ def _judged(gap: Estimate, a: str, b: str, involved: Sequence[System]) -> Json:
     if any(system.outdated for system in involved):
         verdict += f" This rests on outdated runs ({OUTDATED})."
     return {
+        "a": a,
+        "b": b,
         "difference": gap.value,
         "interval": [max(gap.low, -1), min(gap.high, 1)],
         "significant": gap.significant,

@@ -105,9 +105,7 @@ def plan(
             spec, selections = cell.seeded(seed), grid.selections(cell, limit)
             view = json.dumps([cell.data.corpora, spec.labels, spec.training.train_on_dev])
             if view not in read:
-                whole = _read(
-                    replace(selections[0], share=1), spec, grid.study.scored(cell.data), reader
-                )
+                whole = _read(selections[0], spec, grid.study.scored(cell.data), reader)
                 read[view] = [selection.held_out(whole) for selection in selections]
                 _check(read[view][0], selections[0])
             folds = []
@@ -120,7 +118,7 @@ def plan(
 
 def _read(selection: Selection, spec: Spec, names: list[str], reader: Reader) -> TrainingData:
     shared = spec.training.model_copy(update={"merging": "plain"})
-    data = selection.read(replace(spec, training=shared), reader)
+    data = replace(selection, share=1).read(replace(spec, training=shared), reader)
     return replace(data, corpora=dict(zip(names, data.corpora.values(), strict=True)))
 
 
@@ -133,9 +131,8 @@ def _check(data: TrainingData, selection: Selection) -> None:
     for name in scored.keys() - learned.corpora:
         trained_on = " + ".join(learned.corpora)
         if unknown := sorted(labels_in(scored[name]) - set(learned.labels)):
-            log.warning(
-                f"{name}: {trained_on} teaches no {', '.join(unknown)}, so those are misses."
-            )
+            labels = ", ".join(unknown)
+            log.warning(f"{name}: {trained_on} teaches no {labels}, so those are misses.")
         if seen := sum("".join(document.text.split()) in texts for document in scored[name]):
             log.warning(f"{name}: {plural(seen, 'document')} to score on are in {trained_on} too.")
 

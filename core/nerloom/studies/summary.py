@@ -2,17 +2,8 @@
 
 from collections import Counter
 
-from nerloom.studies.tables import (
-    OUTDATED,
-    Best,
-    Json,
-    Rows,
-    Section,
-    is_sure,
-    marked,
-    pairs_of,
-    with_spread,
-)
+from nerloom.studies import tables
+from nerloom.studies.tables import OUTDATED, Best, Json, Rows, Section, is_sure, marked
 
 BELOW_BEST = "†"
 
@@ -34,12 +25,11 @@ def summary(results: Json) -> Section:
 
 def _column(results: Json, number: int) -> dict[str, str]:
     cells = results["boards"][number]["cells"]
-    beaten = {
-        p["b"] for p in pairs_of(results, number) if p["a"] == cells[0]["name"] and is_sure(p)
-    }
+    of_best = tables.pairs_of(results, number)[: len(cells) - 1]
+    beaten = {pair["b"] for pair in of_best if is_sure(pair)}
     column = {}
     for cell in cells:
-        shown = with_spread(cell, "f1") + (BELOW_BEST if cell["name"] in beaten else "")
+        shown = tables.with_spread(cell, "f1") + (BELOW_BEST if cell["name"] in beaten else "")
         column[cell["name"]] = Best(shown) if cell["f1"] == cells[0]["f1"] else shown
     return column
 

@@ -51,7 +51,7 @@ def with_baselines(board: Json) -> list[Json]:
 def sections(results: Json, number: int) -> Iterator[Section]:
     """One leaderboard's tables that have any rows, each after its heading and a note."""
     board, pairs = results["boards"][number], pairs_of(results, number)
-    of_best = [pair for pair in pairs if pair["a"] == board["cells"][0]["name"]]
+    of_best = pairs[: len(board["cells"]) - 1]
     hardware = ", ".join(sorted({run["hardware"] for run in results["runs"] if "hardware" in run}))
     corrected = "The intervals of all the pairs in this study hold together at 95%."
     others = ("Every other pair", corrected, differences(pairs[len(of_best) :]))
