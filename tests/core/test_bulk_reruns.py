@@ -87,3 +87,12 @@ def test_small_files_that_share_a_batch_each_get_their_own_documents(bulk, file,
     for number in set(range(70)) - {8, 33}:
         texts = [document.text for document in read(tmp_path / f"out/{number}.jsonl.jsonl")]
         assert texts == [f"Case {number} has gout."] * (number % 3 + 1)
+
+
+def test_an_edited_output_that_is_made_again_is_kept_aside(bulk, file, tmp_path):
+    file("in/a.txt", "Gout.")
+    bulk("--to", "html")
+    file("out/a.txt.html", "my notes")
+    assert ".a.txt.html.changed" in bulk("--to", "html").err
+    assert (tmp_path / "out/.a.txt.html.changed").read_text() == "my notes"
+    assert "Gout" in (tmp_path / "out/a.txt.html").read_text("utf-8")

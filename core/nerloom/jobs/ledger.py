@@ -79,9 +79,14 @@ class Ledger:
         with suppress(OSError):  # the task will fail, and name the file
             now["input"] = content_hash([task.source, *self.reader.companions([task.source])])
         name, exists = self._name(task), task.target.exists()
-        if exists and not overwrite and self._is_done(task, self.entries.get(name), now):
-            self.entries[name] |= now
-            return False
+        if exists and not overwrite:
+            if self._is_done(task, self.entries.get(name), now):
+                self.entries[name] |= now
+                return False
+            if (size := size_of(task.target)) and size != self.entries[name].get("size", size):
+                remove(aside := task.target.with_name(f".{task.target.name}.changed"))
+                task.target.rename(aside)  # it may hold corrections
+                log.warning(f"{task.target} was changed since, and is kept as {aside.name}.")
         self.entries[name] = now | {"skipped": self.reader.skip_invalid} | _stale(exists)
         return True
 
