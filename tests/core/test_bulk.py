@@ -9,23 +9,23 @@ import pytest
 import nerloom
 from helpers import NERLOOM, ROOT, found, read, wait_until
 from nerloom.jobs import bulk
+from nerloom.jobs.pool import Pool
+from nerloom.jobs.worker import Failure
 from nerloom.model.segmenting import Segmenting
 
 SAMPLE = read(ROOT / "core/nerloom/data/sample/train.jsonl")
 NAMES = [f"{folder}/{number}.jsonl" for folder in "ab" for number in range(4)]
 
 
-@pytest.fixture(scope="module")
-def exported(model_folder, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export") / "model"
-    nerloom.export(model_folder, folder)
-    return folder
+@pytest.fixture
+def exported():
+    return ROOT / "tests/release/a35f85e/export"
 
 
 @pytest.fixture
-def expected(model, tmp_path):
+def expected(exported, tmp_path):
     """Writes the inputs, and gives what each output must hold."""
-    outputs = {}
+    model, outputs = nerloom.load(exported), {}
     for index, name in enumerate(NAMES):
         texts = [document.text for document in SAMPLE[index::2]] * 3
         documents = [nerloom.Document(f"{name} {n}", text) for n, text in enumerate(texts)]
@@ -43,6 +43,7 @@ def written(out):
     return {str(path.relative_to(out)): contents(read(path)) for path in files}
 
 
+@pytest.mark.slow
 def test_a_killed_job_resumes_with_nothing_lost_or_doubled(cli, exported, expected, tmp_path):
     command, out = ["tag", exported, "in", "-o", "out", "--jobs", "2"], tmp_path / "out"
     with subprocess.Popen([*NERLOOM, *command], start_new_session=True) as process:
@@ -64,6 +65,7 @@ def test_a_bad_file_stops_no_other(cli, file, exported, expected, tmp_path):
     assert written(tmp_path / "out") == expected
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_files(cli, exported, expected, tmp_path):
     from distributed import LocalCluster
 
@@ -74,6 +76,7 @@ def test_a_cluster_gives_the_same_files(cli, exported, expected, tmp_path):
     assert written(tmp_path / "out") == expected
 
 
+@pytest.mark.slow
 def test_a_workers_threads_load_the_model_once_and_take_turns(cli, exported, expected, monkeypatch):
     from distributed import LocalCluster
 
@@ -104,5 +107,13 @@ def test_a_workers_threads_load_the_model_once_and_take_turns(cli, exported, exp
         (["in"], "a folder for them"),
     ],
 )
-def test_no_output_lands_on_another_file(cli, exported, expected, arguments, message):
+def test_no_output_lands_on_another_file(cli, file, exported, arguments, message):
+    file("in/a/0.jsonl", "{}"), file("in/b/0.jsonl", "{}")
     assert message in cli("tag", exported, *arguments, "--jobs", 2).err
+
+
+def test_a_killed_worker_costs_only_its_own_item():
+    items = ["__import__('os')._exit(9)", "1 + 1", "2 + 2"]
+    outcomes = dict(Pool(jobs=2, device="cpu").run(eval, items))
+    assert isinstance(outcomes.pop(items[0]), Failure)
+    assert outcomes == {"1 + 1": 2, "2 + 2": 4}

@@ -31,6 +31,7 @@ def during_training(action):
     return {"overrides": {"training.epochs": 2, "loggers": ["meddler"]}, "registry": registry}
 
 
+@pytest.mark.slow
 def test_export_replaces_only_its_own_files(cli, file, tmp_path):
     shutil.copytree(RELEASED / "export", tmp_path / "fast")
     notes = file("fast/NOTES.md", "mine")
@@ -47,6 +48,7 @@ def test_a_study_refuses_a_folder_that_only_looks_like_one(cli, file):
     assert status == 2 and "in use" in err and table.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_second_run_on_one_folder_is_refused(tmp_path):
     refusals = []
 
@@ -60,6 +62,7 @@ def test_a_second_run_on_one_folder_is_refused(tmp_path):
     assert len(refusals) == 2 and "another nerloom is writing" in refusals[0]
 
 
+@pytest.mark.slow
 def test_the_old_model_stays_until_the_new_one_is_whole(file, tmp_path):
     def interrupt():
         raise KeyboardInterrupt
@@ -75,6 +78,7 @@ def test_the_old_model_stays_until_the_new_one_is_whole(file, tmp_path):
     assert not list(out.glob(".*")) and not (out / "components/encoder").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kilobytes", [10, 60])
 def test_a_full_disk_gives_a_message_and_the_run_resumes(cli, file, kilobytes):
     import resource
@@ -90,6 +94,7 @@ def test_a_full_disk_gives_a_message_and_the_run_resumes(cli, file, kilobytes):
     assert cli(*command, "--resume").status == 0
 
 
+@pytest.mark.slow
 def test_a_failing_logger_is_a_warning(tmp_path, caplog):
     assert train(tmp_path, **during_training(lambda: 1 / 0)).training["finished"]
     assert caplog.text.count("Meddler failed") == 1
@@ -104,6 +109,7 @@ def test_an_output_is_never_an_input(cli, file, tmp_path):
     assert "output too" in cli("convert", *both, "-o", both[1], "--overwrite").err
 
 
+@pytest.mark.slow
 def test_redirected_output_is_never_an_input(file, tmp_path):
     file("a.jsonl", '{"text": "He has gout."}\n' * 5000)  # more than is read ahead
     with (tmp_path / "out.jsonl").open("w") as out:

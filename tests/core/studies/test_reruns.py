@@ -40,10 +40,7 @@ def results(tmp_path):
     return json.loads((tmp_path / "study/results.json").read_text())
 
 
-@pytest.mark.parametrize("changed", ["version", "source", "file"])
-def test_a_run_is_redone_when_what_it_came_from_changes(
-    compare, file, tmp_path, monkeypatch, changed
-):
+def test_a_run_is_redone_when_what_it_came_from_changes(compare, file, tmp_path, monkeypatch):
     def install(version):
         file("site/idle.dist-info/METADATA", f"Name: idle\nVersion: {version}\n")
 
@@ -58,11 +55,15 @@ def test_a_run_is_redone_when_what_it_came_from_changes(
     study = QUICK | {"set": QUICK["set"] | {"refiners": refiners}}
     assert compare(study, "--slice", 8).status == 0
     assert "of which 0 to do" in compare(study, "--slice", 8).err
-    install(2 if changed == "version" else 1)
-    file("names.txt", "iron" if changed == "file" else "zinc")
-    file("site/idle.py", PLUGIN + "# edited\n" * (changed == "source"))
-    status, _, err = compare(study, "--slice", 8)
-    assert status == 0 and "of which 1 to do" in err
+    edits = {
+        "sources.idle": lambda: file("site/idle.py", PLUGIN + "# edited"),
+        "plugins.idle": lambda: install(2),
+        "files.names.txt": lambda: file("names.txt", "iron"),
+    }
+    for changed, edit in edits.items():
+        edit()
+        status, _, err = compare(study, "--slice", 8)
+        assert status == 0 and "of which 1 to do" in err and f"changed: {changed}." in err
 
 
 def test_only_leaves_the_other_cells_in_the_reports(compare, tmp_path):
@@ -88,11 +89,6 @@ def test_untyped_gold_and_an_unlearned_system_are_taken_for_what_they_are(compar
     assert board["protocol"]["data_sha256"] == nerloom.score(gold, theirs).protocol["data_sha256"]
     assert nerloom.score(gold, theirs).protocol == nerloom.score(gold, read(gold)).protocol
     assert "training.epochs" in err and "F1 is 0" in (tmp_path / "study/report.md").read_text()
-
-
-def test_cells_that_differ_only_in_pooling_are_runs_of_their_own(compare):
-    study = QUICK | {"vary": {"pooling": ["first", "mean"]}}
-    assert "2 runs, of which 2 to do" in compare(study, "--slice", 8).err
 
 
 def test_a_transformers_old_runs_are_kept_and_marked(compare, bert, tmp_path):

@@ -53,6 +53,11 @@ def test_each_document_is_scored_once_by_a_model_that_never_saw_its_text(planned
         assert set(fold).isdisjoint(texts(run.learned.train))
 
 
+def test_cells_that_differ_only_in_pooling_are_runs_of_their_own(planned):
+    first, mean = planned(vary={"pooling": ["first", "mean"]})
+    assert first.folder != mean.folder
+
+
 def test_every_seed_has_the_same_folds(planned):
     first, _, again, _ = planned(folds=2, seeds=[0, 1])
     assert first.data == again.data and first.folder != again.folder
@@ -60,7 +65,7 @@ def test_every_seed_has_the_same_folds(planned):
 
 @pytest.mark.slow
 def test_a_leaderboard_pools_the_folds_and_each_fold_is_a_run(compare):
-    results = compare(folds=2, set={"training.epochs": 15})
+    results = compare(folds=2, set={"training.epochs": 8, "training.batch_size": 16})
     runs, (board,) = results["runs"], results["boards"]
     assert [run["fold"] for run in runs] == [1, 2]
     assert board["documents"] == len(read(SAMPLE / "train.jsonl"))

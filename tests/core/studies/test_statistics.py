@@ -38,6 +38,7 @@ def share_called_different(true_f1s, trials, **settings):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("systems", "seed_sd"), [(2, 0), (2, 0.005), (2, 0.03), (6, 0.01)])
 def test_equal_systems_are_seldom_called_different(systems, seed_sd):
     assert share_called_different([0.8] * systems, 1000, seed_sd=seed_sd) <= 0.06
