@@ -3,7 +3,7 @@
 spaCy imports this module whenever it starts, so the rest of nerloom is imported only on use.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +37,7 @@ CONCEPT_ATTRS = {
         "spans_key": "nerloom",
         "overwrite_ents": False,
         "min_score": 0.0,
+        "overrides": [],
     },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
 )
@@ -52,11 +53,13 @@ class Recognizer:
         spans_key: str,
         overwrite_ents: bool,
         min_score: float = 0,
+        overrides: Sequence[str] = (),
     ) -> None:
         from nerloom.model.folder import find
 
         self.name, self.spans_key, self.overwrite_ents = name, spans_key, overwrite_ents
         self.folder, self.device, self.min_score = find(model).resolve(), device, min_score
+        self.overrides = overrides
         # `spacy.load` builds the component first, and only then tells it of the pipeline's copy.
         with suppress(nerloom.NerloomError):
             self.model  # noqa: B018
@@ -64,7 +67,9 @@ class Recognizer:
     @cached_property
     def model(self) -> "Model":
         """The loaded model. If it cannot be loaded, the first use says why."""
-        return nerloom.load(self.folder, device=self.device, min_score=self.min_score)
+        return nerloom.load(
+            self.folder, device=self.device, min_score=self.min_score, overrides=self.overrides
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return self._annotate(doc, self.model.tag(doc.text))
