@@ -115,7 +115,7 @@ class Job:
             [*spec.pipeline(), *(Choice("", e, Options()) for e in registry.entries("format"))],
             saved=[choice.slot for choice in spec.stages()],
             **self.loading,
-            reading={**self.reading, "skip_invalid": None},  # the ledger has it for each file
+            reading={key: self.reading[key] for key in ("format", "options", "encoding")},
             format=self.output.format,
             options=self.output.options,
             checksum=saved.checksum(),
