@@ -1,5 +1,7 @@
 """BERT-base against the transformers library. No speed here depends on the weights."""
 
+from functools import cache
+
 import pytest
 import torch
 import transformers
@@ -39,12 +41,19 @@ def course(request, abstracts, sentences, scale):
 def folders(bert, sentences, tmp_path_factory):
     """They learn two sentences by heart, since int8 would not agree with a model that guesses."""
     out, lesson = tmp_path_factory.mktemp("bert"), sentences[:2]
-    for name, parts, steps in [("fp32", {}, 20), ("with syntax and GAT", SYNTAX, 2)]:
-        spec = {"encoder": {"name": "transformer", "model": bert}, "loggers": [], **parts}
-        overrides = {"training": {"epochs": 1, "batch_size": 2, "learning_rate": 1e-4}}
-        nerloom.train(spec, train=lesson * steps, out=out / name, overrides=overrides)
-    nerloom.export(out / "fp32", out / "int8", int8=True, check=lesson)
-    return out
+
+    @cache
+    def folder(name):
+        if name == "int8":
+            nerloom.export(folder("fp32"), out / name, int8=True, check=lesson)
+        else:
+            parts, steps = ({}, 20) if name == "fp32" else (SYNTAX, 2)
+            spec = {"encoder": {"name": "transformer", "model": bert}, "loggers": [], **parts}
+            overrides = {"training": {"epochs": 1, "batch_size": 2, "learning_rate": 1e-4}}
+            nerloom.train(spec, train=lesson * steps, out=out / name, overrides=overrides)
+        return out / name
+
+    return folder
 
 
 def classifier(bert):
@@ -71,7 +80,7 @@ def test_pipeline(race, batch_size, course, bert, device):
 @pytest.mark.parametrize("name", ["fp32", "with syntax and GAT", "int8"])
 def test_tagging(race, record, name, course, folders, device, flops):
     group, rounds = course
-    model = nerloom.load(folders / name, device="auto" if name == "int8" else device)
+    model = nerloom.load(folders(name), device="auto" if name == "int8" else device)
     race(group, name, model.tag, rounds, n_words)
     if name == "fp32":
         documents = [nerloom.Document("", text) for text in rounds[-1]]

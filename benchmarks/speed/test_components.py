@@ -69,5 +69,5 @@ def test_stage(race, slot, name, parsed, device):
             scores = network.as_arrays(output)
             return network.decoder.decode(scores, batch.word_mask.numpy(force=True))
 
-    inputs = [(batch, next(network.outputs(batch))) for batch in batches]
+    inputs = [(batch, next(network.states(batch))) for batch in batches]
     race(GROUP, name, work, inputs, lambda item: int(item[0].word_mask.sum()))

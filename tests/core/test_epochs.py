@@ -37,7 +37,7 @@ def epochs(sentences, **options):
 
 
 def corpus(name, size, spans=()):
-    return [Sentence([f"{name}{n}"], spans=spans, corpus=name) for n in range(size)]
+    return [Sentence([f"{name}{n}"], spans=list(spans), corpus=name) for n in range(size)]
 
 
 def mentions(sentence):

@@ -53,6 +53,8 @@ class Trainer:
         self.builder.device = str(self.accelerator.device)
         self.base_checksum = base and base.saved.checksum()
         self.hashes = data.hashes()
+        plugins = {c.entry.distribution for c in spec.pipeline() if c.entry.distribution}
+        self.versions = library_versions(sorted({"nerloom", *plugins}))
 
     def run(self) -> Model:
         workspace, accelerator, identity = self.workspace, self.accelerator, self._fingerprint()
@@ -194,7 +196,6 @@ class Trainer:
         )
 
     def _record(self, loop: Loop) -> dict[str, Any]:
-        plugins = {c.entry.distribution for c in self.spec.pipeline() if c.entry.distribution}
         return {
             "finished": False,
             "data_sha256": self.hashes,
@@ -202,7 +203,7 @@ class Trainer:
             "learning_rate": self.spec.training.learning_rate,
             "seed": self.spec.training.seed,
             "device": self.accelerator.device.type,
-            "versions": library_versions(sorted({"nerloom", *plugins})),
+            "versions": self.versions,
             "best_epoch": loop.progress.best_epoch,
             "dev": loop.progress.dev,
             "dev_f1": loop.progress.dev_f1,
