@@ -41,6 +41,8 @@ class TerminologyOptions(Options):
 class TermsOptions(TerminologyOptions):
     """Appends what a terminology knows of each word: the names that it is, or is part of."""
 
+    fixed_by_training = ("sources",)
+
     width: PositiveInt = 32
     """The values that it appends."""
     dropout: float = Field(0.1, ge=0, lt=1)

@@ -6,7 +6,7 @@ import pytest
 
 import nerloom
 from helpers import TINY_SPEC
-from nerloom.api import Document, Entity, Setup
+from nerloom.api import Concept, Document, Entity, Setup
 from nerloom.testing import check_component
 from nerloom_terminology import DictionaryOptions
 from nerloom_terminology.dictionary.linker import Dictionary, fitted_on
@@ -31,9 +31,9 @@ def marked(text, label="Disease"):
     ):
         plain += before + name
         if name:
-            extra = {"concept": id} if id else {}
+            concepts = (Concept(id),) if id else ()
             entities.append(
-                Entity(len(plain) - len(name), len(plain), own_label or label, extra=extra)
+                Entity(len(plain) - len(name), len(plain), own_label or label, concepts=concepts)
             )
     return Document("d", plain, entities)
 
@@ -45,7 +45,7 @@ def linker_of(sources=None, training=(), labels=(), **options):
 
 
 def ids(document):
-    return [entity.extra.get("concept") for entity in document.entities]
+    return [Concept.columns(entity.concepts).get("concept") for entity in document.entities]
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Links each mention within its label, and keeps its terminology with the model."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,10 +38,25 @@ class Dictionary(Linker):
         documents = {id(s.document): s.document for s in sentences if s.document}
         return fitted_on(options.sources, list(documents.values()))
 
+    @classmethod
+    def refit(cls, options: DictionaryOptions, fitted: Any, sentences: Sequence[Sentence]) -> Any:
+        if not all(path.exists() for paths in files_of(options.sources).values() for path in paths):
+            return fitted
+        new = cls.fit(options, sentences)
+        for label, learned in new["learned"].items():
+            if new["indexes"] == fitted["indexes"]:
+                old = fitted["learned"][label]
+                for key, counts in old["seen"].items():
+                    learned["seen"][key] = Counter(counts) + Counter(learned["seen"].get(key))
+                learned["names"] |= old["names"]
+                learned["unlisted"] = sorted({*learned["unlisted"], *old["unlisted"]})
+        return new
+
     def __init__(self, options: DictionaryOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         fitted, folder = setup.fitted, setup.folder
-        if folder and fitted["sources"] == _spelt(options.sources):
+        is_as_saved = fitted["sources"] == _spelt(options.sources)
+        if folder and is_as_saved and "sources" not in setup.overridden:
             served = [
                 (store.saved(folder, saved["vocabulary"], saved["checksum"]), saved["labels"])
                 for saved in fitted["indexes"]
@@ -62,6 +77,7 @@ class Dictionary(Linker):
             self.lexicons[label] = Lexicon(label, indexes, learned, weights)
             default = MIN_DISEASE_SCORE if is_bundled and label == "Disease" else MIN_SCORE
             self.min_scores[label] = default if options.min_score is None else options.min_score
+        self.labels = list(self.lexicons)
         self._warn_of_unserved(setup.labels)
 
     def link(self, document: Document) -> Document:
@@ -145,7 +161,7 @@ def _warn_if_edited(sources: Sources, content: str) -> None:
     if paths and all(map(Path.is_file, paths)) and store.content_of(files) != content:
         log.warning(
             f"{', '.join(map(str, paths))}: changed since the model was built, which links by its "
-            "own copy. To use the new content, train again or name it by another path."
+            "own copy. To use the new content, name the file with --set linker.sources."
         )
 
 

@@ -23,8 +23,8 @@ def bundled() -> Index:
 
 
 def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
-    """A digest of all that decides what some files compile to."""
-    digest = hashlib.sha256(SIGNATURE + bytes([READERS_VERSION]))
+    """A digest of some files' labels and bytes. Saved models hold it, so it must not change."""
+    digest = hashlib.sha256(SIGNATURE + bytes([2]))
     for label in sorted(sources):
         for path in sources[label]:
             try:
@@ -39,7 +39,7 @@ def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
 
 def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
     """The index of a user's files, which are compiled once for each content."""
-    path = cache_folder() / "terminologies" / f"{content_of(sources)}.index"
+    path = cache_folder() / "terminologies" / f"{content_of(sources)}-{READERS_VERSION}.index"
     with suppress(NerloomError):  # It is absent or damaged.
         return Index(path)
     try:
