@@ -142,3 +142,9 @@ def test_segmenting_can_be_limited_to_some_types_of_section():
     assert first_words("title", "results") == ["Colchicine", "Pain", "Nausea"]
     assert first_words("abstract") == ["Gout", "Pain", "Nausea"]
     assert first_words("other") == []
+
+
+def test_a_lone_name_has_a_plain_form():
+    from nerloom.documents.plain import plain_text
+
+    assert plain_text("<i>IL-1</i>&#946;, 10<sup>6</sup>") == "IL-1\u03b2, 10^6"

@@ -80,6 +80,7 @@ def test_no_article_is_in_both_train_and_test(cli, files, tmp_path):
     assert sorted((d.id, d.text) for d in read(tmp_path / "data")) == sorted(LIVE)
 
 
+@pytest.mark.slow
 def test_the_docs_recipes_count_each_live_article_once(cli, tmp_path):
     shutil.copytree(ROOT / "examples/pubmed", tmp_path, dirs_exist_ok=True)
     page = (ROOT / "docs/pubmed.md").read_text("utf-8")
