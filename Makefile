@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test quick lint bench
 
 install: .venv/installed
 
@@ -16,7 +16,11 @@ demo: install
 	$(BIN)/nerloom tag runs/demo --text "The patient was given heparin for renal failure."
 
 test: install
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+# Without the tests marked slow.
+quick: install
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal -m "not slow"
 
 # Other flags leave the committed results alone: make bench ARGS="--device cuda -k bert"
 ARGS ?= --results=benchmarks/results/speed.json

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -6,6 +7,7 @@ import sys
 from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import nerloom
@@ -17,6 +19,15 @@ settings.load_profile("seeded")
 # The models here are so small that more threads only slow them down.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# A test that needs one of these takes seconds, whatever else it does.
+SLOW_FIXTURES = {"mlflow_store", "shared", "stanza_options"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):
@@ -34,6 +45,28 @@ def isolated(tmp_path_factory):
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.delenv("NERLOOM_DATA", raising=False)
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_libraries():
+    """Else each full garbage collection walks all of torch, transformers and spaCy."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Gives a copy of the folder that `make` fills. It runs in only one of xdist's workers."""
+    base = tmp_path_factory.getbasetemp()
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def copy(name, make):
+        with FileLock(common / f"{name}.lock"):
+            if not (common / name).exists():
+                make(draft := tmp_path_factory.mktemp("draft"))
+                draft.rename(common / name)
+        return shutil.copytree(common / name, tmp_path_factory.mktemp(name), dirs_exist_ok=True)
+
+    return copy
 
 
 @pytest.fixture
@@ -99,11 +132,10 @@ def stored(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def model_folder(tmp_path_factory):
+def model_folder(made_once):
     """A model of Chemical and Disease that knows the sample corpus by heart."""
-    folder = tmp_path_factory.mktemp("model")
-    nerloom.train(TINY_SPEC, "sample", out=folder, overrides={"training.epochs": 12}, device="cpu")
-    return folder
+    settings = {"overrides": {"training.epochs": 12}, "device": "cpu"}
+    return made_once("model", lambda out: nerloom.train(TINY_SPEC, "sample", out=out, **settings))
 
 
 @pytest.fixture(scope="session")
@@ -144,9 +176,14 @@ def treebank(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def stanza_options(tmp_path_factory):
+def stanza_options(made_once):
     """A real Stanza tagger and parser, trained small on invented trees."""
-    folder = tmp_path_factory.mktemp("stanza")
+    folder = made_once("stanza", train_stanza)
+    models = {"pos_model": str(folder / "pos.pt"), "depparse_model": str(folder / "dep.pt")}
+    return {"folder": str(folder), "download": False, **models}
+
+
+def train_stanza(folder):
     trees = write_parses(folder / "trees.conllu", extremes=False)
     common = (
         f"--train_file {trees.name} --eval_file {trees.name} --lang en --shorthand en_tiny --cpu "
@@ -163,5 +200,3 @@ def stanza_options(tmp_path_factory):
     done = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()[-2000:]
     (folder / "resources.json").write_text("{}")
-    models = {"pos_model": str(folder / "pos.pt"), "depparse_model": str(folder / "dep.pt")}
-    return {"folder": str(folder), "download": False, **models}

@@ -1,6 +1,7 @@
 """The bundled model `biomedical-full`."""
 
 import json
+import re
 
 import pytest
 
@@ -58,3 +59,18 @@ def test_training_goes_on_from_it_offline(tmp_path):
     tuned = nerloom.train(train=own, init="biomedical-full", out=tmp_path, overrides=overrides)
     (gene,) = tuned.tag("BRCA1 was mutated.").entities
     assert (gene.label, gene.concepts[0].id) == ("Gene", "NCBIGene:672")
+
+
+def test_it_scores_on_biored_as_its_card_says(model, shared):
+    scores = model.evaluate("biored")
+    # The card's first rows: label, mentions, precision, recall, F1.
+    pattern = r"\| (\w+) \| ([\d,]+) \| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|"
+    rows = re.findall(pattern, (FOLDER / "README.md").read_text("utf-8"))[:7]
+    assert [row[0] for row in rows] == ["all", *sorted(model.labels)]
+    for label, mentions, *points in rows:
+        counts = scores if label == "all" else scores.labels[label]
+        assert counts.gold == int(mentions.replace(",", ""))
+        # int8 rounds differently on other processors, which may move two mentions.
+        gap = 0.05 + 200 / counts.predicted
+        measured = [100 * counts.precision, 100 * counts.recall, 100 * counts.f1]
+        assert measured == pytest.approx(list(map(float, points)), abs=gap), label

@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 from helpers import ROOT, run
 from served import in_process
 
+pytestmark = pytest.mark.slow
 TEXT = "The patient was given cisplatin for breast cancer."
 
 

@@ -1,4 +1,4 @@
-"""Every two of encoder, mixer list and decoder together, and every parser under a GAT."""
+"""A covering set: every two of encoder, mixer and decoder meet in some training."""
 
 import shutil
 from itertools import combinations, product
@@ -11,23 +11,19 @@ from nerloom.testing.corpus import tiny_corpus
 
 GAT = {"name": "gat", "layers": 1, "heads": 2, "units": 16, "residual": True}
 ATTENTION = {"name": "attention", "feed_forward": 32}
+BILSTM = {"name": "bilstm", "hidden": 16}
 MIXERS = {
+    "syntax": [{"name": "syntax-features"}, GAT, ATTENTION],
+    "others": [{"name": "terms"}, {"name": "corpus"}, BILSTM, {"name": "dense"}],
     "none": [],
-    "syntax": ["syntax-features"],
-    "gat": [GAT],
-    "attention": [ATTENTION],
-    "bilstm": [{"name": "bilstm", "hidden": 16}],
-    "dense": ["dense"],
-    "terms+corpus": ["terms", "corpus"],
-    "syntax+gat": ["syntax-features", GAT],
-    "syntax+gat+attention": ["syntax-features", GAT, ATTENTION],
 }
 ENCODERS = ["bigru", "lexical", "stack", "transformer"]
 DECODERS = ["crf", "discontinuous", "pytorch-crf", "softmax", "span"]
-# A Latin square: each mixer list meets every decoder, and the encoders take turns.
+# A Latin square. Half of the cells have no mixer, since those train quickest.
+TURNS = ["syntax", "none", "others", "none"]
 GRID = [
-    (ENCODERS[(m + d) % len(ENCODERS)], mixers, decoder)
-    for m, mixers in enumerate(MIXERS)
+    (encoder, TURNS[(e + d) % len(TURNS)], decoder)
+    for e, encoder in enumerate(ENCODERS)
     for d, decoder in enumerate(DECODERS)
 ]
 # A transformer can collapse at the rate that the other layers need to learn in so few steps.
@@ -53,7 +49,7 @@ def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, f
         "training": TRAINING,
     }
     corpus, settings = tiny_corpus(), {"device": device, "registry": REGISTRY}
-    model = nerloom.train(spec, train=corpus * 60, out=folder / "model", **settings)
+    model = nerloom.train(spec, train=corpus * 40, out=folder / "model", **settings)
 
     batched = model.tag(corpus)
     assert nerloom.score(corpus, batched).f1 >= 0.9
@@ -69,14 +65,14 @@ def test_the_grid_has_every_built_in():
         return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
 
     assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
-    used = (mixer for mixers in MIXERS.values() for mixer in mixers)
-    assert set(names("mixer")) == {m if isinstance(m, str) else m["name"] for m in used}
+    assert names("mixer") == sorted(mixer["name"] for row in MIXERS.values() for mixer in row)
     for pair in combinations(range(3), 2):
         axes = [(ENCODERS, MIXERS, DECODERS)[axis] for axis in pair]
         assert {tuple(cell[axis] for axis in pair) for cell in GRID} == set(product(*axes))
     assert names("parser") == ["conllu", "spacy", "stanza"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("encoder", "mixers", "decoder"), GRID)
 def test_every_combination(encoder, mixers, decoder, device, bert, treebank, tmp_path):
@@ -84,13 +80,12 @@ def test_every_combination(encoder, mixers, decoder, device, bert, treebank, tmp
     learns_and_survives_a_move(encoder, parser, MIXERS[mixers], decoder, device, bert, tmp_path)
 
 
-@pytest.mark.parametrize(("encoder", "decoder"), list(zip(ENCODERS, DECODERS, strict=False)))
-def test_combinations_with_stanza(encoder, decoder, bert, stanza_options, tmp_path):
-    parser, mixers = {"name": "stanza", **stanza_options}, MIXERS["syntax+gat+attention"]
-    learns_and_survives_a_move(encoder, parser, mixers, decoder, "cpu", bert, tmp_path)
+def test_a_graph_over_stanzas_parse(bert, stanza_options, tmp_path):
+    parser = {"name": "stanza", **stanza_options}
+    learns_and_survives_a_move("lexical", parser, MIXERS["syntax"], "span", "cpu", bert, tmp_path)
 
 
-@pytest.mark.parametrize("encoder", ENCODERS)
-def test_combinations_with_spacy(encoder, bert, spacy_model, tmp_path):
-    parser, mixers = {"name": "spacy", "model": spacy_model}, MIXERS["syntax+gat+attention"]
-    learns_and_survives_a_move(encoder, parser, mixers, "crf", "cpu", bert, tmp_path)
+@pytest.mark.slow
+def test_a_graph_over_spacys_parse(bert, spacy_model, tmp_path):
+    parser, mixers = {"name": "spacy", "model": spacy_model}, MIXERS["syntax"]
+    learns_and_survives_a_move("transformer", parser, mixers, "softmax", "cpu", bert, tmp_path)

@@ -153,7 +153,12 @@ def test_an_import_is_a_model_like_any_other(classifier, cli, tmp_path):
 def test_a_tag_that_the_scheme_lacked_can_be_learned(classifier, tmp_path):
     nerloom.import_from("transformers", classifier(["O", "A"]), tmp_path / "m")
     twice = Document("", "gout gout", [nerloom.Entity(0, 4, "A"), nerloom.Entity(5, 9, "A")])
-    settings = {"epochs": 1, "batch_size": 1, "learning_rate": 0.02}
+    settings = {
+        "epochs": 1,
+        "batch_size": 1,
+        "learning_rate": 0.02,
+        "pretrained_learning_rate": 0.02,
+    }
     model = nerloom.train(
         init=tmp_path / "m",
         train=[twice] * 80,

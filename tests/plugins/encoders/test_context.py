@@ -29,14 +29,24 @@ def trained(bert, context, out):
     spec = {
         "encoder": {"name": "transformer", "model": str(bert), "context": context},
         "loggers": [],
-        "training": {"epochs": 3, "batch_size": 16, "learning_rate": 0.01},
+        "training": {
+            "epochs": 3,
+            "batch_size": 16,
+            "learning_rate": 0.01,
+            "pretrained_learning_rate": 0.01,
+        },
     }
     return nerloom.train(spec, train=documents(400, 0), out=out, device="cpu")
 
 
 @pytest.fixture(scope="module")
-def reader(bert, tmp_path_factory):
-    return trained(bert, 8, tmp_path_factory.mktemp("context"))
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("context")
+
+
+@pytest.fixture(scope="module")
+def reader(bert, folder):
+    return trained(bert, 8, folder)
 
 
 def test_context_tells_a_label_that_the_sentence_cannot(reader, bert, tmp_path):
@@ -54,9 +64,8 @@ def test_context_neither_crosses_documents_nor_depends_on_the_batch(reader):
     assert together[1].entities == together[3].entities
 
 
-def test_an_export_reads_context_too(bert, tmp_path):
-    trained(bert, 8, tmp_path / "m")
-    nerloom.export(tmp_path / "m", tmp_path / "e", check=documents(10, 3))
+def test_an_export_reads_context_too(reader, folder, tmp_path):
+    nerloom.export(folder, tmp_path / "e", check=documents(10, 3))
     assert nerloom.load(tmp_path / "e").evaluate(documents(50, 1)).f1 > 0.95
 
 

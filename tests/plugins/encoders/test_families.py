@@ -121,7 +121,12 @@ def test_states_are_the_librarys_own_for_the_text_so_spaced(spacing, read, famil
 
 def test_it_learns_pickles_and_exports(family, tmp_path):
     source = shutil.copytree(family, tmp_path / "source")
-    training = {"epochs": 1, "batch_size": 12, "learning_rate": 0.01}
+    training = {
+        "epochs": 1,
+        "batch_size": 12,
+        "learning_rate": 0.01,
+        "pretrained_learning_rate": 0.01,
+    }
     spec = {
         "encoder": {"name": "transformer", "model": str(source), "spacing": "text"},
         "pooling": "mean",  # most words begin with the same piece

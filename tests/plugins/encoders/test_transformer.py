@@ -74,7 +74,7 @@ def tagger(bert, tmp_path_factory):
             text = "the " * before + name + " the" * (28 - before)
             documents.append(Document("", text, [Entity(4 * before, 4 * before + len(name), "X")]))
     spec = {"encoder": {"name": "transformer", "model": str(bert)}, "loggers": []}
-    overrides = {"training.epochs": 2, "training.learning_rate": 0.01}
+    overrides = {"training": {"epochs": 2, "learning_rate": 0.01, "pretrained_learning_rate": 0.01}}
     out = tmp_path_factory.mktemp("tagger")
     return nerloom.train(spec, train=documents * 10, out=out, overrides=overrides, device="cpu")
 
