@@ -31,6 +31,7 @@ class Smoothed(SOFTMAX.load()):
         return super().loss(scores, mask, inputs) + self.options.smoothing * spread
 
 
+@pytest.mark.slow
 def test_a_plugin_builds_on_a_built_in_by_its_name():
     registry = Registry()
     registry.add(Component("decoder", "mine", Smoothed, SmoothedOptions, portable=SOFTMAX.portable))
@@ -51,6 +52,7 @@ def test_an_option_may_hold_one_component_with_a_default():
         load_spec(TINY_SPEC | {"mixers": [{"name": "wrapper", "inner": "gat"}]}, registry)
 
 
+@pytest.mark.slow
 def test_a_scaffolded_encoder_and_decoder_export(tmp_path, monkeypatch):
     registry, corpus = Registry(), tiny_corpus()
     for kind in ("encoder", "decoder"):

@@ -61,7 +61,8 @@ def test_training_goes_on_from_it_offline(tmp_path):
     assert (gene.label, gene.concepts[0].id) == ("Gene", "NCBIGene:672")
 
 
-def test_it_scores_on_biored_as_its_card_says(model, shared):
+def test_it_scores_on_biored_as_its_card_says(shared):
+    model = nerloom.load("biomedical-full", overrides={"linker": None})
     scores = model.evaluate("biored")
     # The card's first rows: label, mentions, precision, recall, F1.
     pattern = r"\| (\w+) \| ([\d,]+) \| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|"

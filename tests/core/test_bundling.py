@@ -28,6 +28,7 @@ def copy(tmp_path):
     return shutil.copytree(BUNDLED / "biomedical", tmp_path / "copy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_its_graph_tags_as_its_weights_do_on_torch(name):
     agreement = Agreement.between(
@@ -58,6 +59,7 @@ def test_a_gpu_that_is_asked_for_gets_the_network_on_torch(monkeypatch):
     assert {weight.device.type for weight in network.parameters()} == {"meta"}
 
 
+@pytest.mark.slow
 def test_an_export_of_one_stands_alone(copy, tmp_path):
     assert nerloom.export(copy, tmp_path / "export").share == 1
     shutil.rmtree(copy)
@@ -65,6 +67,7 @@ def test_an_export_of_one_stands_alone(copy, tmp_path):
     assert found(*exported.tag(TEXTS)) == found(*load_on_torch(BUNDLED / "biomedical").tag(TEXTS))
 
 
+@pytest.mark.slow
 def test_other_weights_are_refused_until_it_is_bundled_again(copy):
     halves = {name: w.astype(np.float16) for name, w in load_file(copy / WEIGHTS).items()}
     save_file(halves | {"decoder.linear.bias": halves["decoder.linear.bias"] + 1}, copy / WEIGHTS)

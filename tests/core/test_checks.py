@@ -19,6 +19,10 @@ from nerloom.authoring.starters.refiner import StarterRefiner
 from nerloom.authoring.starters.segmenter import StarterSegmenter
 from nerloom.testing import check_component
 
+pytestmark = pytest.mark.slow
+# The starters learn the tiny corpus in a third of the steps that a plugin is allowed.
+QUICKLY = {"epochs": 1, "batch_size": 12, "learning_rate": 0.05}
+
 
 class OverconfidentDecoder(StarterDecoder):
     def decode(self, scores, mask):
@@ -153,7 +157,7 @@ def test_a_fault_fails_the_checks_for_it_and_no_other(factory):
     kind, registry = re.findall("[A-Z][a-z]+", factory.__name__)[-1].lower(), Registry()
     registry.add(Component(kind, "broken", factory, starter(kind).options))
     with pytest.raises(AssertionError) as failure:
-        check_component(kind, "broken", registry=registry)
+        check_component(kind, "broken", training=QUICKLY, registry=registry)
     assert set(re.findall(r"\n  (\w+): ", str(failure.value))) == BROKEN[factory]
 
 
@@ -161,7 +165,7 @@ def failures(kind, factory, portable=None, **settings):
     registry = Registry()
     registry.add(Component(kind, "tried", factory, starter(kind).options, portable=portable))
     try:
-        check_component(kind, "tried", registry=registry, **settings)
+        check_component(kind, "tried", training=QUICKLY, registry=registry, **settings)
     except AssertionError as error:
         return dict(re.findall(r"\n  (\w+): (.*)", str(error)))
     return {}

@@ -31,6 +31,7 @@ def exported(model_folder, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "changes"),
     [
@@ -59,6 +60,7 @@ def test_an_export_tags_as_its_original_does(spec, changes, bert, treebank, tmp_
         assert found(export.tag(text)) == found(model.tag(text))
 
 
+@pytest.mark.slow
 def test_tag_and_evaluate_import_no_torch(exported, model):
     script = (
         "import atexit, sys\nfrom nerloom.cli import main\n"

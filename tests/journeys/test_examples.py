@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 import pandas
+import pytest
 
 import nerloom
 from helpers import ROOT, named, read
@@ -33,6 +34,7 @@ def test_from_a_pubmed_export_to_counts_of_drugs_and_diseases(cli, tmp_path, cap
     pandas.testing.assert_frame_equal(table, names["mentions"].drop(columns="name"))
 
 
+@pytest.mark.slow
 def test_from_brat_files_through_corrections_to_a_second_model(cli, file, tmp_path):
     shutil.copytree(ROOT / "examples/annotation", tmp_path, dirs_exist_ok=True)
     before, after = blocks("annotation.md", "sh")

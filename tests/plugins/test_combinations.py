@@ -49,7 +49,8 @@ def learns_and_survives_a_move(encoder, parser, mixers, decoder, device, bert, f
         "training": TRAINING,
     }
     corpus, settings = tiny_corpus(), {"device": device, "registry": REGISTRY}
-    model = nerloom.train(spec, train=corpus * 40, out=folder / "model", **settings)
+    repeats = 60 if mixers else 40
+    model = nerloom.train(spec, train=corpus * repeats, out=folder / "model", **settings)
 
     batched = model.tag(corpus)
     assert nerloom.score(corpus, batched).f1 >= 0.9

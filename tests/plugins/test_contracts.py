@@ -6,7 +6,12 @@ from nerloom.backends.export.export import unportable
 from nerloom.contracts.kinds import KINDS
 from nerloom.testing import check_component
 
-BUILT_IN = [(c.kind, c.name) for c, origin in REGISTRY.entries() if origin == "nerloom"]
+# The checks of every kind but the formats train a model.
+BUILT_IN = [
+    pytest.param(c.kind, c.name, marks=() if c.kind == "format" else pytest.mark.slow)
+    for c, origin in REGISTRY.entries()
+    if origin == "nerloom"
+]
 SMALL = {
     "bigru": {"embedding": 32, "hidden": 32},
     "gat": {"units": 8, "layers": 1},
@@ -33,6 +38,7 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
     check_component(kind, name, options, sample=sample, registry=REGISTRY)
 
 
+@pytest.mark.slow
 def test_a_transformer_with_context_and_adapters_keeps_it_too(bert):
     options = {"model": str(bert), "context": 4, "lora": 8}
     check_component("encoder", "transformer", options, training={"epochs": 5}, registry=REGISTRY)

@@ -54,6 +54,7 @@ def test_a_model_needs_no_source_of_its_terminology(stored, name):
     assert_answers(nerloom.load(name).tag([*answers]), answers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "name"),
     [
@@ -82,6 +83,7 @@ def test_a_finished_training_resumes_as_finished(cli, file, stored, release, nam
     assert "finished training already" in cli(*command, "--out", name).err
 
 
+@pytest.mark.slow
 def test_a_killed_training_ends_where_an_unbroken_one_did(cli, stored):
     answers = json.loads((stored("ba059d9") / "unbroken.json").read_text())
     command = ["train", "killed.yaml", "--data", "corpus", "--device", "cpu", "--resume"]
@@ -89,6 +91,7 @@ def test_a_killed_training_ends_where_an_unbroken_one_did(cli, stored):
     assert_answers(nerloom.load("killed").tag([*answers]), answers, gap=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_finished_study_redoes_nothing(cli, stored, release):
     def scores(folder):
@@ -102,6 +105,7 @@ def test_a_finished_study_redoes_nothing(cli, stored, release):
     assert "nerloom 0.1.0" in report and "torch 2.13" in report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "done"), [("a35f85e", "1 of 3"), ("ba059d9", "2 of 4")])
 def test_a_half_done_bulk_job_goes_on_but_keeps_no_stale_output(cli, stored, release, done):
     folder = stored(release)
@@ -122,6 +126,7 @@ def test_an_output_is_read_with_its_concepts(suffix):
     assert_answers(documents, MENTIONS["ba059d9"]["biomedical-full"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["format", "segmenter", "parser", "encoder", "mixer", "decoder", "refiner", "logger"]
 )
@@ -132,6 +137,7 @@ def test_a_plugin_that_a35f85e_wrote_still_works(monkeypatch, kind):
     check_component(kind, "released", registry=registry)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["encoder", "decoder", "linker"])
 def test_a_plugin_that_ba059d9_wrote_still_works(monkeypatch, kind):
     """It wrote the other kinds as a35f85e did."""

@@ -110,6 +110,7 @@ def test_a_cased_vocabulary_that_was_trained_in_lower_case_stays_so(classifier, 
     assert by_nerloom(tmp_path / "m") == by_transformers(source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "settings"),
     [
@@ -127,6 +128,7 @@ def test_other_families_go_both_ways(family, settings, tmp_path):
     assert by_nerloom(tmp_path / "m") == by_transformers(tmp_path / "back") == expected
 
 
+@pytest.mark.slow
 def test_an_import_is_a_model_like_any_other(classifier, cli, tmp_path):
     source = classifier()
     expected = by_transformers(source)
@@ -150,6 +152,7 @@ def test_an_import_is_a_model_like_any_other(classifier, cli, tmp_path):
     assert by_nerloom("more") == expected
 
 
+@pytest.mark.slow
 def test_a_tag_that_the_scheme_lacked_can_be_learned(classifier, tmp_path):
     nerloom.import_from("transformers", classifier(["O", "A"]), tmp_path / "m")
     twice = Document("", "gout gout", [nerloom.Entity(0, 4, "A"), nerloom.Entity(5, 9, "A")])
@@ -169,6 +172,7 @@ def test_a_tag_that_the_scheme_lacked_can_be_learned(classifier, tmp_path):
     assert found(model.tag(twice.text)) == found(twice)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["bert", "ModernBert"])
 def test_a_model_trained_with_lora_goes_to_the_pipeline_merged(family, bert, tmp_path):
     base = bert if family == "bert" else byte_level(family, tmp_path / "base", norm_bias=True)
@@ -257,6 +261,7 @@ def test_a_head_with_more_to_it_is_noticed(classifier, tmp_path, monkeypatch):
         nerloom.import_from("transformers", source, tmp_path / "m")
 
 
+@pytest.mark.slow
 def test_only_our_own_outputs_are_replaced(classifier, cli, file):
     source = classifier()
     for command in (["import", source, "-o", "m"], ["export", "m", "--to=transformers", "-o", "e"]):

@@ -49,12 +49,14 @@ def reader(bert, folder):
     return trained(bert, 8, folder)
 
 
+@pytest.mark.slow
 def test_context_tells_a_label_that_the_sentence_cannot(reader, bert, tmp_path):
     test = documents(200, 1)
     assert reader.evaluate(test).f1 > 0.95
     assert 0.4 < trained(bert, 0, tmp_path).evaluate(test).f1 < 0.6
 
 
+@pytest.mark.slow
 def test_context_neither_crosses_documents_nor_depends_on_the_batch(reader):
     texts = ["gout .", "the acid he .", "aspirin .", "the acid he .", *documents(6, 2)]
     together, alone = reader.tag(texts), [reader.tag(text) for text in texts]
@@ -64,6 +66,7 @@ def test_context_neither_crosses_documents_nor_depends_on_the_batch(reader):
     assert together[1].entities == together[3].entities
 
 
+@pytest.mark.slow
 def test_an_export_reads_context_too(reader, folder, tmp_path):
     nerloom.export(folder, tmp_path / "e", check=documents(10, 3))
     assert nerloom.load(tmp_path / "e").evaluate(documents(50, 1)).f1 > 0.95

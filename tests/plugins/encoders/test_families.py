@@ -119,6 +119,7 @@ def test_states_are_the_librarys_own_for_the_text_so_spaced(spacing, read, famil
     assert len(encoder.prepare(sentence)["word_ids"]) == len(expected)
 
 
+@pytest.mark.slow
 def test_it_learns_pickles_and_exports(family, tmp_path):
     source = shutil.copytree(family, tmp_path / "source")
     training = {

@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 import torch
 
 import nerloom
@@ -28,10 +29,11 @@ def test_a_words_vector_is_the_mean_of_its_pieces(bert):
     assert (32 * vectors[1]).tolist() == encoder.vectors.table[pieces].mean(0).round().tolist()
 
 
+@pytest.mark.slow
 def test_light_needs_its_vectors_source_only_to_begin(bert, tmp_path):
     source = shutil.copytree(bert, tmp_path / "source")
     overrides = {"encoder.vectors": str(source), "encoder.vector_width": 8, "mixers.0.hidden": 32}
-    overrides |= {"encoder.filters": 32, "training.epochs": 5, "training.learning_rate": 0.02}
+    overrides |= {"training.epochs": 6, "training.batch_size": 12, "training.adversarial": 0}
     model = nerloom.train("light", "sample", out=tmp_path / "m", overrides=overrides)
     shutil.rmtree(source)
     assert nerloom.load(tmp_path / "m").evaluate("sample") == model.evaluate("sample")

@@ -30,6 +30,7 @@ def adapted(bert, tmp_path_factory):
     return train(bert, folder, epochs=6, gradient_checkpointing=True), folder
 
 
+@pytest.mark.slow
 def test_only_the_adapters_learn_and_are_saved(adapted, bert):
     model, folder = adapted
     assert model.evaluate(CORPUS).f1 > 0.9
@@ -39,6 +40,7 @@ def test_only_the_adapters_learn_and_are_saved(adapted, bert):
     assert pickle.loads(pickle.dumps(model)).tag(CORPUS) == model.tag(CORPUS)
 
 
+@pytest.mark.slow
 def test_an_export_merges_the_adapters(adapted, tmp_path):
     model, folder = adapted
     nerloom.export(folder, tmp_path / "e", check=CORPUS)
@@ -48,6 +50,7 @@ def test_an_export_merges_the_adapters(adapted, tmp_path):
     assert found(*exported) == found(*original)
 
 
+@pytest.mark.slow
 def test_a_base_that_changed_or_went_is_named_and_an_export_needs_none(bert, tmp_path, monkeypatch):
     base = shutil.copytree(bert, tmp_path / "base")
     monkeypatch.chdir(tmp_path)

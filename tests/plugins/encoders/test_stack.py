@@ -81,6 +81,7 @@ def test_the_fingerprint_has_the_inner_files_and_no_others(file, tmp_path, monke
     assert list(fingerprint(spec.pipeline())["files"]) == ["glove.txt"]
 
 
+@pytest.mark.slow
 def test_a_stack_with_a_strangers_encoder_trains_moves_and_exports(bert, tmp_path):
     registry, corpus = Registry(), tiny_corpus()
     registry.add(starter("encoder"))
