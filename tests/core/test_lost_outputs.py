@@ -45,10 +45,16 @@ def test_the_text_beside_brats_annotations_is_an_input(cli, file):
 
 
 @pytest.mark.parametrize(
-    "command", [["tag", MODEL], ["convert", "--skip-invalid"], ["convert", "--to", "conll"]]
+    "command",
+    [
+        ["tag", MODEL],
+        ["link", "biomedical"],
+        ["convert", "--skip-invalid"],
+        ["convert", "--to", "conll"],
+    ],
 )
 def test_a_file_is_rewritten_in_place_only_if_nothing_is_lost(cli, file, command):
-    content = GOLD.replace('"id"', '"ward": 3, "id"')
+    content = GOLD.replace('"id"', '"ward": 3, "id"').replace('"end"', '"concept": "X:1", "end"')
     gold = file("gold.jsonl", content)
     assert cli(*command, gold, "-o", gold, "--overwrite").status == 2
     assert gold.read_text() == content
@@ -145,6 +151,19 @@ def test_a_folder_that_cannot_be_renamed_costs_no_old_result(cli, file, tmp_path
     monkeypatch.setattr(Path, "rename", refuse)
     assert cli("split", texts, "-o", "data", "--overwrite").status == 2
     assert len(read(tmp_path / "data")) == 10
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_an_export_renames_no_folder_with_a_mapped_terminology(cli, monkeypatch):
+    rename = Path.rename
+
+    def as_on_windows(path, target):
+        assert f"{path.resolve()}/" not in Path("/proc/self/maps").read_text()
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", as_on_windows)
+    assert cli("export", ROOT / "tests/release/ba059d9/linker", "--out", "fast").status == 0
 
 
 def test_the_version_is_the_packages(cli):

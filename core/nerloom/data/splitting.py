@@ -32,7 +32,7 @@ class _Group:
 
 
 def split_files(
-    inputs: Sequence[str], output: Output, reader: Reader, **asked: float | None
+    inputs: Sequence[str], output: Output, reader: Reader, **asked: Any
 ) -> dict[str, list[Document]]:
     """Write the splits of some files to a folder that `train --data` takes.
 

@@ -93,7 +93,7 @@ class Ledger:
     def _is_done(self, task: Task, before: Entry | None, now: Entry) -> bool:
         if before is None:
             raise NerloomError(f"{task.target}: no job wrote this. Replace it with --overwrite.")
-        source, content = (before.get(key, now[key]) for key in ("source", "input"))
+        source, content = ((now | before)[key] for key in ("source", "input"))
         if content != now["input"] and source != now["source"] and Path(source).exists():
             raise NerloomError(
                 f"{task.target} holds the mentions of {source}, and {task.source} would replace "
@@ -129,7 +129,7 @@ def upgrade(record: dict[str, Any], out: Path) -> dict[str, Any]:
     # The first release entered no outputs. The second gave each a digest of its settings.
     found = dict.fromkeys(file.relative_to(out).as_posix() for file in out.rglob("[!.]*"))
     entries = record.pop("outputs", found)
-    outputs = {
+    outputs: dict[str, Entry] = {
         name: {} if entry is None else entry | _stale(entry.pop("settings", "") != digest(record))
         for name, entry in entries.items()
     }

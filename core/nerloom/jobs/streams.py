@@ -69,7 +69,8 @@ def link(
 ) -> None:
     stream = _Stream(inputs, output, reader)
     loaded = _load(model, device="cpu", registry=reader.registry, **loading)
-    stream.write(loaded.link(_noting_ids(relabel_all(stream.documents, renames), loaded.labels)))
+    given = relabel_all(stream.documents, renames)
+    stream.write(loaded.link(_noting_ids(given, loaded.labels, stream.in_place)))
 
 
 class _Stream:
@@ -110,18 +111,23 @@ def noting_mentions(documents: Iterable[Document], in_place: bool = False) -> It
         log.warning(f"the output has the model's mentions, not the input's {replaced:,}.")
 
 
-def _noting_ids(documents: Iterable[Document], known: Collection[str]) -> Iterator[Document]:
+def _noting_ids(
+    documents: Iterable[Document], known: Collection[str], in_place: bool
+) -> Iterator[Document]:
     labels, replaced = set(), 0
     for document in documents:
         labels |= labels_in([document])
         replaced += sum(bool(entity.concepts) for entity in document.entities)
+        if replaced and in_place:
+            raise NerloomError("the output would replace the input's ids. Give another -o.")
         yield document
     if not labels:
         log.warning("the input has no mentions to link. `nerloom tag` finds and links them.")
     if unknown := sorted(labels - set(known)):
         log.warning(f"the model does not know the label {', '.join(unknown)}. See --labels.")
     if replaced:
-        log.warning(f"the output has the model's ids, not those of {plural(replaced, 'mention')}.")
+        had = f"not those of {plural(replaced, 'mention')}"
+        log.warning(f"the output has the model's ids, {had}, unless it cannot link their label.")
 
 
 def _with_progress(documents: Iterable[Document], live: bool) -> Iterator[Document]:

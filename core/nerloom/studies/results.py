@@ -86,7 +86,7 @@ def _effects(
             axes.setdefault(axis, {})[label] = None
     contrasts = [(axis, first, label) for axis, (first, *rest) in axes.items() for label in rest]
     for axis, first, label in contrasts:
-        weights = {}
+        weights: dict[int, float] = {}
         for place, index in places.items():
             twin = places.get(place - {(axis, label)} | {(axis, first)})
             if (axis, label) in place and twin is not None:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -71,9 +72,9 @@ def test_a_run_scores_what_training_by_hand_does(finished, tmp_path):
     assert not list(finished.glob("runs/*/model"))
 
 
-def test_a_finished_study_trains_nothing(again, finished, tmp_path, monkeypatch):
-    monkeypatch.delattr("nerloom.jobs.worker.Worker.call")
-    assert again().status == 0
+def test_a_finished_study_trains_nothing(again, finished, tmp_path):
+    status, _, err = again()
+    assert status == 0 and "of which 0 to do" in err
     for name in ("results.json", "report.html"):
         assert (tmp_path / "out" / name).read_bytes() == (finished / name).read_bytes()
 
@@ -103,7 +104,7 @@ def test_a_killed_study_resumes_to_the_same_scores(cli, file, finished, tmp_path
     assert scores(tmp_path / "out") == scores(finished)
 
 
-def test_a_cluster_outlives_a_killed_worker(file, finished, tmp_path):
+def test_a_cluster_outlives_a_killed_worker(cli, file, finished, tmp_path):
     from distributed import LocalCluster
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
@@ -115,29 +116,25 @@ def test_a_cluster_outlives_a_killed_worker(file, finished, tmp_path):
         workers = [subprocess.Popen(worker) for _ in range(2)]
         try:
             cluster.wait_for_workers(2, timeout=120)
-            command = [*NERLOOM, "compare", study, "--out", out, "--scheduler", address]
-            with subprocess.Popen(command) as client:
-                wait_until(lambda: training_in(out))
-                folder = training_in(out).parent.parent
-                parent_of_run(folder, workers).kill()
-            assert client.returncode == 0
+            with ThreadPoolExecutor() as thread:
+                killed = thread.submit(kill_the_worker_that_trains, out, workers)
+                assert cli("compare", study, "--out", out, "--scheduler", address).status == 0
         finally:
             for process in workers:
                 process.kill()
                 process.wait()
-    assert "resuming" in (folder / "log.txt").read_text()
+    assert "resuming" in (killed.result() / "log.txt").read_text()
     assert scores(out)[0][1:] == scores(finished)[1][1:]
 
 
-def parent_of_run(folder, workers):
+def kill_the_worker_that_trains(out, workers):
     import psutil
 
-    return next(
-        worker
-        for worker in workers
-        for child in psutil.Process(worker.pid).children()
-        if str(folder) in child.cmdline()
-    )
+    folder = wait_until(lambda: training_in(out)).parent.parent
+    for worker in workers:
+        if any(str(folder) in child.cmdline() for child in psutil.Process(worker.pid).children()):
+            worker.kill()
+    return folder
 
 
 def test_another_tool_joins_as_a_row_beside_the_baselines(again, tmp_path):
