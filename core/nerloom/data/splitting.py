@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from nerloom.data.reading import Reader, read_inputs
 from nerloom.data.writing import Output, writable_format, write
