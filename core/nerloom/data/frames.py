@@ -37,4 +37,5 @@ def to_dataframe(documents: Document | Iterable[Document]) -> "pandas.DataFrame"
         column = f"{name} (attribute)" if f"{name} (attribute)" in frame else name
         if pandas.api.types.infer_dtype(frame[column]) == "boolean":
             frame[column] = frame[column].eq(True)  # so that `frame[~frame.negated]` works
-    return frame.astype({name: float for name, kind in MENTION_COLUMNS.items() if kind is float})
+    dtypes = {float: float, str: frame["id"].dtype}  # also for a column that is all empty
+    return frame.astype({n: dtypes[kind] for n, kind in MENTION_COLUMNS.items() if kind in dtypes})
