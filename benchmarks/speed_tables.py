@@ -60,7 +60,7 @@ def main():
             raise SystemExit(f"the results have nothing of test_{place[2]}.py")
         return f"{place[1]}\n{texts[place[2]]}\n\n{place[3]}"
 
-    for page in sorted(ROOT.glob("docs/*.md")):
+    for page in sorted(ROOT.glob("docs/*/*.md")):
         page.write_text(PLACE.sub(filled, page.read_text("utf-8")), "utf-8")
 
 

@@ -103,6 +103,6 @@ def test_the_schema_takes_sound_specs_and_installed_plugins_and_no_others(cli, i
 
 
 def test_the_component_reference_is_current():
-    page, built_in = (ROOT / "docs/components.md").read_text("utf-8"), Registry()
+    page, built_in = (ROOT / "docs/reference/components.md").read_text("utf-8"), Registry()
     built_in._entries = [entry for entry in REGISTRY.entries() if entry.distribution == "nerloom"]
-    assert page == markdown(built_in), "run: nerloom plugins --markdown > docs/components.md"
+    assert page == markdown(built_in), "run: make docs"

@@ -11,9 +11,11 @@ import pytest
 import nerloom
 from helpers import ROOT, named, read
 
+TUTORIALS = ROOT / "docs/tutorials"
+
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+    return re.findall(rf"```{language}\n(.*?)```", (TUTORIALS / page).read_text("utf-8"), re.S)
 
 
 def run_all(cli, block):

@@ -83,7 +83,7 @@ def test_no_article_is_in_both_train_and_test(cli, files, tmp_path):
 @pytest.mark.slow
 def test_the_docs_recipes_count_each_live_article_once(cli, tmp_path):
     shutil.copytree(ROOT / "examples/pubmed", tmp_path, dirs_exist_ok=True)
-    page = (ROOT / "docs/pubmed.md").read_text("utf-8")
+    page = (ROOT / "docs/tutorials/pubmed.md").read_text("utf-8")
     for command in re.findall(r"```bash\n(.*?)\n```", page, re.S):
         assert cli(*shlex.split(command)[1:]).status == 0
     exec(re.search(r"```py\n(.*?)```", page, re.S)[1], names := {})
