@@ -148,3 +148,12 @@ def test_a_lone_name_has_a_plain_form():
     from nerloom.documents.plain import plain_text
 
     assert plain_text("<i>IL-1</i>&#946;, 10<sup>6</sup>") == "IL-1\u03b2, 10^6"
+
+
+def test_a_listed_name_is_not_found_across_a_sections_edge(file):
+    names = {"name": "names", "add": {"Place": str(file("names.txt", "waiting room"))}}
+    model = nerloom.load("biomedical", overrides={"refiners": [names]})
+    tagged = model.tag(bioc(file, ({}, "On waiting"), ({}, "room was found in a waiting room.")))
+    assert [(e.start, e.text) for e in tagged.entities if e.label == "Place"] == [
+        (31, "waiting room")
+    ]

@@ -18,6 +18,7 @@ _IN_THE_WORD = re.compile(
     | \d\0(?:st|nd|rd|th)\0
     | (?<![^\W\d])(?:[cdkmn\xb5\u03bc]?m|[RrIXx\u03c7\u03b7]|[Cc]hi|sp)\0[23]\0   # m2, R2
     | \b[^\W\d]{{1,2}}\0\d+\0-?\w | \b[mNO]\0\d\0\ [-A-Z]               # m6A, N6-methyl
+    | \b[NOS]\0\w\0(?:\ ?-|,[NOS])                                      # NG-nitro
     | (?:Ser|Thr|Tyr|Lys|Arg|Cys|His|Asp|Glu|Asn|Gln|Ala|Gly|Leu|Ile|Met|Phe|Pro|Trp|Val)\0\d+\0
     | {_NO_BASE}\0\d+m?\0\ ?[A-Z][a-z]?(?![^\W\d])                      # 3H, 99mTc
     | {_NO_BASE}\0\d\d+m?\0\ ?[A-Z][a-z]?[A-Z]                          # 18FDG

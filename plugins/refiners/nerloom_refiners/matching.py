@@ -1,10 +1,11 @@
 """What the refiners share: finding names in a text, and adding mentions that clash with none."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from nerloom.api import Document, Entity, Offsets
+from nerloom.api import Document, Entity, Offsets, sections_of
 
 Key = tuple[str, ...]
 
@@ -78,10 +79,12 @@ class Covered:
 
 
 def with_added(document: Document, candidates: Iterable[Entity]) -> Document:
-    """Each candidate in turn, unless it touches a mention that is there already."""
+    """Each candidate in turn, unless it touches another mention or leaves its section."""
+    edges = sorted(edge for section in sections_of(document) for edge in section[:2])
     entities, covered = list(document.entities), Covered(document.text, document.entities)
     for entity in candidates:
-        if not covered.touches(entity.start, entity.end):
+        in_one_section = bisect_right(edges, entity.start) == bisect_left(edges, entity.end)
+        if in_one_section and not covered.touches(entity.start, entity.end):
             covered.add(entity)
             entities.append(entity)
     return replace(document, entities=sorted(entities, key=lambda e: (e.start, e.end)))

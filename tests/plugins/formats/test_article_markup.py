@@ -50,6 +50,7 @@ def test_superscripts_and_formulas_keep_their_meaning(file, shape):
         "H<sub>2</sub>O<sub>2</sub>, 5 kg/m<sup>2</sup>": "H2O2, 5 kg/m2",
         "<sup>18</sup>F-FDG, m<sup>6</sup>A, 1<sup>st</sup>": "18F-FDG, m6A, 1st",
         "Kras<sup>G12D</sup>;Apoe<sup>-/-</sup>": "Kras G12D;Apoe -/-",
+        "N<sup>G</sup>,N<sup>G</sup>-dimethylarginine": "NG,NG-dimethylarginine",
         "Trp53<sup>fl/fl</sup> mice": "Trp53^[fl/fl] mice",
         "melanoma<sup>1,2</sup>, IL-10<sup>3</sup>": "melanoma^[1,2], IL-10^[3]",
         "hepatitis B<sup>12</sup>": "hepatitis B^[12]",
