@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test quick lint bench
+.PHONY: install demo test quick lint reference bench
 
 install: .venv/installed
 
@@ -21,6 +21,10 @@ test: install
 # Without the tests marked slow.
 quick: install
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal -m "not slow"
+
+# The generated pages of docs/reference.
+reference: install
+	$(BIN)/python tools/reference.py
 
 # Other flags leave the committed results alone: make bench ARGS="--device cuda -k bert"
 ARGS ?= --results=benchmarks/results/speed.json

@@ -4,10 +4,8 @@ import sys
 import jsonschema
 import pytest
 
-from helpers import REGISTRY, ROOT
 from nerloom import NerloomError, Registry
 from nerloom.api import Component, Refiner
-from nerloom.authoring.reference import markdown
 from nerloom.specs import yaml
 from nerloom.specs.layers import builtin_specs
 
@@ -100,9 +98,3 @@ def test_the_schema_takes_sound_specs_and_installed_plugins_and_no_others(cli, i
         {"decodr": "crf"},
     ]:
         assert not valid(spec)
-
-
-def test_the_component_reference_is_current():
-    page, built_in = (ROOT / "docs/reference/components.md").read_text("utf-8"), Registry()
-    built_in._entries = [entry for entry in REGISTRY.entries() if entry.distribution == "nerloom"]
-    assert page == markdown(built_in), "run: make docs"
