@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from nerloom.contracts.built_in import built_in
-from nerloom.contracts.component import API_VERSION, Component, Options
+from nerloom.contracts.component import Component, Options
 from nerloom.contracts.converter import Converter, ForeignModel
 from nerloom.contracts.formats import Format, Match, Target
 from nerloom.contracts.hooks import Ending, Evaluation, Run, Step, hookimpl
@@ -12,12 +12,10 @@ from nerloom.contracts.parts import (
     Linker,
     Logger,
     Parser,
-    PipelineStep,
     Qualifier,
     Refiner,
     Segmenter,
     Setup,
-    shared_folder,
 )
 from nerloom.contracts.source import InputFiles, Source
 from nerloom.documents.abbreviations import abbreviations_in
@@ -47,7 +45,6 @@ if TYPE_CHECKING:
     from nerloom.contracts.stages import Decoder, Encoder, Inputs, Mixer
 
 __all__ = [
-    "API_VERSION",
     "MENTION_COLUMNS",
     "NEXT",
     "UNTYPED",
@@ -76,7 +73,6 @@ __all__ = [
     "Options",
     "Parse",
     "Parser",
-    "PipelineStep",
     "Portable",
     "Qualifier",
     "Refiner",
@@ -102,7 +98,6 @@ __all__ = [
     "mention_rows",
     "pad",
     "sections_of",
-    "shared_folder",
     "spans_to_tags",
     "split_tag",
     "suggest",

@@ -141,11 +141,6 @@ class Logger(Part):
     """Observes training through methods marked `@hookimpl`, on the main process only."""
 
 
-def shared_folder(folder: Path) -> Path:
-    """Beside a component's own folder, the one for files that several of a model's parts use."""
-    return folder.parent / "shared"
-
-
 def _with_words_of(before: Document, after: Document) -> Document:
     """A component may build a new document, which must not cost later steps the words."""
     if after.words is before.words:

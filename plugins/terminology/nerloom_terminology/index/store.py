@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from nerloom.api import NerloomError, atomic, cache_folder, shared_folder
+from nerloom.api import NerloomError, atomic, cache_folder
 from nerloom_terminology.index.compiling import compile_index
 from nerloom_terminology.index.container import SIGNATURE
 from nerloom_terminology.index.index import Index
@@ -54,7 +54,7 @@ def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
 
 def save(index: Index, folder: Path) -> None:
     """Copy an index into the model that a component's folder is in, once for all components."""
-    path = shared_folder(folder) / f"{index.vocabulary[:DIGITS]}-{index.checksum[:DIGITS]}.index"
+    path = _shared(folder) / f"{index.vocabulary[:DIGITS]}-{index.checksum[:DIGITS]}.index"
     if not path.exists():
         with atomic(path) as draft:
             draft.write_bytes(index.file.bytes)
@@ -66,11 +66,16 @@ def saved(folder: Path, vocabulary: str, checksum: str = "") -> Index:
     With no `checksum`, any index with the same names will do, whatever their ids.
     """
     pattern = f"{vocabulary[:DIGITS]}-{checksum[:DIGITS] or '*'}.index"
-    copy = min(shared_folder(folder).glob(pattern), default=None)
+    copy = min(_shared(folder).glob(pattern), default=None)
     index = Index(copy, "Copy the model again.") if copy else bundled()
     if index.vocabulary != vocabulary or not index.checksum.startswith(checksum):
         raise NerloomError(
-            f"{shared_folder(folder) / pattern}: the terminology that the model was built with "
+            f"{_shared(folder) / pattern}: the terminology that the model was built with "
             "is missing. Copy the model again."
         )
     return index
+
+
+def _shared(folder: Path) -> Path:
+    """Beside a component's own folder, since the mixer and the linker may use one index."""
+    return folder.parent / "shared"
