@@ -46,7 +46,7 @@ class RawSpec:
     @classmethod
     def of(cls, spec: SpecLike, overrides: Overrides = (), folder: Path = Path()) -> "RawSpec":
         """`folder` is where the spec, or what a mapping extends, is looked for."""
-        raw = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
+        raw: RawSpec = cls.defaults("spec" if isinstance(spec, Mapping) else str(spec))
         if isinstance(spec, Mapping):
             raw._lay(copy.deepcopy(dict(spec)), {}, folder, ())
         else:
