@@ -36,7 +36,7 @@ from nerloom.documents.tags import (
     usual_tag,
     without_overlaps,
 )
-from nerloom.errors import NerloomError, suggest
+from nerloom.errors import NerloomError, how_to_install, suggest
 from nerloom.files.storage import atomic, cache_folder
 from nerloom.specs.choice import Choice
 
@@ -93,6 +93,7 @@ __all__ = [
     "columns_of",
     "highlight",
     "hookimpl",
+    "how_to_install",
     "join_words",
     "mask_of",
     "mention_rows",

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 log = logging.getLogger("nerloom")
 
@@ -23,6 +24,15 @@ def explaining_missing_libraries() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise NerloomError(f"this needs {error.name}, which is missing. {FULL_INSTALL}") from error
+
+
+def how_to_install(extra: str, distribution: str = "nerloom") -> str:
+    """The sentence that tells a user how to install an extra."""
+    if distribution != "nerloom":
+        return f'Run `pip install "{distribution}[{extra}]"`.'
+    # nerloom is not on PyPI, and an extra should not bring torch into the small install.
+    folder = "." if find_spec("torch") else "./small"
+    return f'Run `pip install "{folder}[{extra}]"` in a clone of nerloom.'
 
 
 def suggest(name: object, valid: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from nerloom.contracts import hooks
 from nerloom.contracts.component import API_VERSION, Component
 from nerloom.contracts.converter import Converter
 from nerloom.contracts.kinds import KINDS
-from nerloom.errors import FULL_INSTALL, NerloomError, log, suggest
+from nerloom.errors import FULL_INSTALL, NerloomError, how_to_install, log, suggest
 
 
 class Entry(NamedTuple):
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
             message = f"the {component.kind} {component.name!r} of {self.origin} cannot be loaded"
             cure = ""
             if component.extra and isinstance(error, ImportError):
-                cure = f' Install it with: pip install "{self.distribution}[{component.extra}]"'
+                cure = f" {how_to_install(component.extra, self.origin)}"
             elif isinstance(error, ModuleNotFoundError) and not find_spec("torch"):
                 cure = f" {FULL_INSTALL}"
             raise NerloomError(f"{message}: {error}.{cure}") from error

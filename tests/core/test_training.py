@@ -228,7 +228,7 @@ def test_out_is_never_overwritten_unasked(cli, spec, file, tmp_path):
             "--data sample --set encoder=transformer --set encoder.model=./absent",
             "cannot be loaded",
         ),
-        ("--data sample --set parser=stanza", 'pip install "nerloom[stanza]"'),
+        ("--data sample --set parser=stanza", 'pip install ".[stanza]"'),
         ("", "no data to train on"),
     ],
 )

@@ -83,7 +83,7 @@ def markdown(registry: Registry) -> str:
             if component.needs_parse:
                 notes.append("It needs a parser.")
             if component.extra:
-                notes.append(f"It needs `{distribution}[{component.extra}]`.")
+                notes.append(f"It needs the extra `{component.extra}` of {distribution}.")
             lines += [f"### `{component.name}`\n", " ".join(notes) + "\n"]
             lines += _markdown_table(component.options)
     lines += ["## Training\n", f"{TrainingOptions.__doc__}\n", *_markdown_table(TrainingOptions)]

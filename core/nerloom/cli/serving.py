@@ -6,7 +6,7 @@ from typer import Option
 
 import nerloom
 from nerloom.cli import options as o
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, how_to_install
 
 
 def serve(
@@ -31,7 +31,7 @@ def serve(
     try:
         from nerloom.integrations.serving import server
     except ImportError as error:
-        raise NerloomError(f'{error}. Serving needs: pip install "nerloom[serve]"') from None
+        raise NerloomError(f"{error}. {how_to_install('serve')}") from None
     from nerloom.integrations.serving.app import make_app
     from nerloom.integrations.serving.guard import Guard
     from nerloom.integrations.serving.tagger import Tagger

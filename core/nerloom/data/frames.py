@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from nerloom.data.writing import sentence_finder
 from nerloom.documents.document import Document
 from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, how_to_install
 from nerloom.registry import Registry
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def to_dataframe(documents: Document | Iterable[Document]) -> "pandas.DataFrame"
     try:
         import pandas
     except ImportError:
-        raise NerloomError('a DataFrame needs pandas: pip install "nerloom[tables]"') from None
+        raise NerloomError(f"a DataFrame needs pandas. {how_to_install('tables')}") from None
     if isinstance(documents, Document):
         documents = [documents]
     elif isinstance(documents, pandas.Series):

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, how_to_install
 from nerloom.jobs.worker import Failure, Worker, attempt
 
 Item = TypeVar("Item")
@@ -98,7 +98,7 @@ def _on_cluster(
     try:
         import distributed
     except ImportError:
-        raise NerloomError('--scheduler needs dask: pip install "nerloom[cluster]"') from None
+        raise NerloomError(f"--scheduler needs dask. {how_to_install('cluster')}") from None
     try:
         client = distributed.Client(address)
     except (OSError, ValueError) as error:

@@ -9,7 +9,7 @@ from unittest.mock import Mock, patch
 
 from nerloom.backends.export.export import export, unportable
 from nerloom.backends.loading import load
-from nerloom.errors import log
+from nerloom.errors import how_to_install, log
 from nerloom.specs.spec import load_spec
 from nerloom.testing.corpus import EXTREMES, tiny_corpus
 from nerloom.testing.subject import Subject, mentions, require, same_tags
@@ -41,7 +41,7 @@ def exporting(subject: Subject) -> None:
     if any(map(unportable, stage.with_inner())):
         return
     if not (find_spec("onnx") and find_spec("onnxruntime")):
-        log.warning('the export was not checked. That needs: pip install "nerloom[onnx]"')
+        log.warning(f"the export was not checked, as that needs onnx. {how_to_install('onnx')}")
         return
     out = subject.folder / "export"
     export(subject.saved, out, check=tiny_corpus(), registry=subject.registry)

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from thinc.api import get_current_ops, prefer_gpu, set_current_ops
 from thinc.compat import has_cupy_gpu
 
-from nerloom.api import NerloomError, Offsets, Parse, Parser, Segmenter, Setup
+from nerloom.api import NerloomError, Offsets, Parse, Parser, Segmenter, Setup, how_to_install
 from nerloom_parsers import SpacyOptions, SpacySegmenterOptions, check_spacy_pipeline
 
 # spaCy's memory grows with a text's length, so it gets this much at a time, cut at a line's end,
@@ -93,5 +93,5 @@ def load_pipeline(model: str) -> Language:
         reason = str(error).partition("\n")[0]
         raise NerloomError(
             f"the spaCy pipeline {model!r} cannot be loaded: {reason:.200} "
-            'Its components may need: pip install "nerloom[spacy]"'
+            f"Its components may need more libraries. {how_to_install('spacy')}"
         ) from error

@@ -12,7 +12,7 @@ from nerloom.contracts.portable import Portable
 from nerloom.data.corpora import Split, read_test
 from nerloom.data.reading import PathName, Reader
 from nerloom.documents.document import Document
-from nerloom.errors import NerloomError, log
+from nerloom.errors import NerloomError, how_to_install, log
 from nerloom.files.output_folder import Layout, OutputFolder
 from nerloom.files.storage import peek_json, write_json
 from nerloom.model import folder
@@ -99,5 +99,5 @@ def _write_graphs(model: Model, documents: Sequence[Document], draft: Path, int8
     try:
         from nerloom.backends.export.graph import write_graphs
     except ImportError:
-        raise NerloomError('export needs: pip install "nerloom[onnx]"') from None
+        raise NerloomError(f"export needs onnx. {how_to_install('onnx')}") from None
     write_graphs(model, documents, draft, int8=int8)

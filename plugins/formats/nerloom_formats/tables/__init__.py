@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from nerloom.api import NerloomError, Source
+from nerloom.api import NerloomError, Source, how_to_install
 
 
 def library(name: str) -> Any:
@@ -12,7 +12,7 @@ def library(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError as error:
-        raise NerloomError(f'{error}. Install it with: pip install "nerloom[tables]"') from None
+        raise NerloomError(f"{error}. {how_to_install('tables')}") from None
 
 
 def plain_file(source: Source) -> Path:
