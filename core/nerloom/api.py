@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from nerloom.contracts.built_in import built_in
+from nerloom.contracts.callback import Callback
 from nerloom.contracts.component import Component, Options
 from nerloom.contracts.converter import Converter, ForeignModel
 from nerloom.contracts.formats import Format, Match, Target
@@ -49,6 +50,7 @@ __all__ = [
     "NEXT",
     "UNTYPED",
     "Arrays",
+    "Callback",
     "Choice",
     "Component",
     "Concept",

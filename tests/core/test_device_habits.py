@@ -26,15 +26,15 @@ ON_MPS = RuntimeError("MPS backend out of memory (MPS allocated: 8.00 GB)")
 
 
 def with_memory_for(sentences, monkeypatch, error=ON_MPS):
-    outputs, refused = Network.outputs, []
+    states, refused = Network.states, []
 
     def limited(self, batch):
         if len(batch.word_mask) > sentences:
             refused.append(batch)
             raise error
-        return outputs(self, batch)
+        return states(self, batch)
 
-    monkeypatch.setattr(Network, "outputs", limited)
+    monkeypatch.setattr(Network, "states", limited)
     return refused
 
 
@@ -88,9 +88,9 @@ def test_recurrent_layers_stay_in_fp32_under_bf16(device, monkeypatch):
     network = Network.of(spec, Builder(["X"]), [sentence]).eval().to(device)
     batch = network.collate([network.prepare(sentence)])
     with torch.autocast(device, torch.bfloat16):
-        by_gru, attended, by_lstm, _ = network.outputs(batch)
+        by_gru, attended, by_lstm = network.states(batch)
         halved = network.mixers[1](attended.bfloat16(), batch.piece_mask, {})
-    assert torch.equal(by_gru, next(network.outputs(batch)))
+    assert torch.equal(by_gru, next(network.states(batch)))
     assert torch.equal(by_lstm, network.mixers[1](attended, batch.piece_mask, {}))
     assert halved.dtype == torch.float32
 

@@ -15,14 +15,15 @@ from nerloom.contracts.kinds import KINDS
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
-EXAMPLE = ROOT / "examples/nerloom-rgcn"
+EXAMPLES = [ROOT / "examples/nerloom-rgcn", ROOT / "examples/nerloom-rdrop"]
 NAMES = {kind: f"my-{kind}" for kind in KINDS}
+FOLDERS = [*NAMES.values(), *(example.name for example in EXAMPLES)]
 TEXT = "The patient was given cisplatin for breast cancer."
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """Its folder `site` has nerloom's wheel, the example plugin, and a new plugin of each kind."""
+    """Its folder `site` has nerloom's wheel, the example plugins, and a new plugin of each kind."""
     home = tmp_path_factory.mktemp("stranger")
     for name in ("core", "plugins"):
         shutil.copytree(ROOT / name, home / "source" / name)
@@ -31,12 +32,13 @@ def home(tmp_path_factory):
     # The wheel is built from the sdist, so it lacks what .gitignore names, as a clone would.
     run(sys.executable, "-m", "build", "--no-isolation", home / "source")
     (wheel,) = home.glob("source/dist/*.whl")
-    shutil.copytree(EXAMPLE, home / "example")
+    for example in EXAMPLES:
+        shutil.copytree(example, home / example.name)
     with chdir(home):
         for kind, name in NAMES.items():
             with pytest.raises(SystemExit, match=r"^0$"):
                 main(["new-plugin", name, "--kind", kind])
-    packages = [wheel, home / "example", *(home / name for name in NAMES.values())]
+    packages = [wheel, *(home / name for name in FOLDERS)]
     run(*PIP, "install", *OFFLINE, "--target", home / "site", *packages)
     return home
 
@@ -59,9 +61,9 @@ def test_the_installed_copy_has_its_models_and_templates(home, there):
 @pytest.mark.slow
 def test_each_plugin_is_listed_and_passes_its_own_tests(home, there):
     listed = json.loads(there(*NERLOOM, "plugins", "--json"))
-    for kind, name in [*NAMES.items(), ("mixer", "rgcn")]:
+    for kind, name in [*NAMES.items(), ("mixer", "rgcn"), ("callback", "rdrop")]:
         assert {"kind": kind, "name": name, "distribution": f"nerloom-{name}"} in listed
-    tests = [home / name / "tests" for name in [*NAMES.values(), "example"]]
+    tests = [home / name / "tests" for name in FOLDERS]
     assert f"{len(tests)} passed" in there(sys.executable, "-m", "pytest", *tests)
 
 
@@ -100,8 +102,9 @@ def test_new_plugin_refuses_a_bad_name(cli, file, name, kind, message):
     assert status == 2 and message in err
 
 
-def test_the_example_is_short_and_imports_only_the_public_api():
-    lines = [line for path in EXAMPLE.glob("src/*/*.py") for line in path.read_text().splitlines()]
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_the_example_is_short_and_imports_only_the_public_api(example):
+    lines = [line for path in example.glob("src/*/*.py") for line in path.read_text().splitlines()]
     imported = {line.split()[1] for line in lines if line.startswith(("from ", "import "))}
     assert len(lines) < 80
     assert {name for name in imported if name.split(".")[0] == "nerloom"} == {"nerloom.api"}

@@ -40,6 +40,8 @@ class Step:
     loss: float
     """Per word."""
     learning_rate: float
+    losses: Mapping[str, float] = field(default_factory=dict)
+    """The weighted terms of the loss, each by the name of its component."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 class Kind(NamedTuple):
     name: str
     key: str | None
-    """Its key in a spec, if a spec chooses it."""
+    """Its path in a spec, if a spec chooses it."""
     number: Literal["one", "optional", "list"]
     trains: bool = False
     """Whether it is a stage of the network, and so cannot change once the model is trained."""
@@ -23,9 +23,10 @@ _TABLE = [
     Kind("refiner", "refiners", "list"),
     Kind("linker", "linker", "optional"),
     Kind("qualifier", "qualifiers", "list"),
+    Kind("callback", "training.callbacks", "list"),
     Kind("logger", "loggers", "list"),
 ]
 
 KINDS = {kind.name: kind for kind in _TABLE}
-KEYS = {kind.key: kind for kind in _TABLE if kind.key}
-"""The kinds that a spec chooses, by their key."""
+KEYS = {kind.key: kind for kind in _TABLE if kind.key and "." not in kind.key}
+"""The kinds that a spec chooses at its top level, by their key."""

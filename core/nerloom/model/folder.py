@@ -73,6 +73,7 @@ class SavedModel:
     def spec(self, registry: Registry, overrides: Overrides = ()) -> Spec:
         """The saved spec. `overrides` may change any component that does not train."""
         stored = {**self.manifest["spec"], "loggers": []}
+        stored["training"] = stored.get("training", {}) | {"callbacks": []}  # tagging needs neither
         raw = RawSpec.of(stored, overrides)
         for key in ["pooling", *(key for key, kind in KEYS.items() if kind.trains)]:
             if raw.values.get(key) != stored.get(key):
@@ -109,7 +110,7 @@ def checked_spec(name: str, registry: Registry, overrides: Overrides = ()) -> Sp
         model = SavedModel.open(name)
         spec = model.spec(registry, overrides)
         saved = dict(model.builder(spec).saved)
-    for choice in spec.pipeline():
+    for choice in spec.decisive_choices():
         # A parser's model is named, not saved.
         if choice.slot not in saved or choice.overridden or choice.kind == "parser":
             choice.check_paths()

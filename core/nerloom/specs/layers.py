@@ -150,8 +150,8 @@ class RawSpec:
                 new = _spell_out(key, value)
                 holder[part] = _merge(old, new)
                 self.overridden |= {key} if holder[part] is new else {(*key, k) for k in new}
-            elif isinstance(old, str) and isinstance(holder, list):
-                holder[int(part)] = {"name": old}  # a bare name within a component's options
+            elif isinstance(old, str) and (isinstance(holder, list) or part == "optimizer"):
+                holder[part] = {"name": old}  # a bare name, which now gets options
             elif old is None:
                 holder[part] = {}
                 self.places[key[:depth]] = place

@@ -40,6 +40,10 @@ class Spec:
         """The components that make up the model."""
         return [choice for choice in self.choices if choice.kind != "logger"]
 
+    def decisive_choices(self) -> list[Choice]:
+        """The components that bear on the trained model: its own, and the callbacks."""
+        return [*self.pipeline(), *self.training.callbacks]
+
     def stages(self) -> list[Choice]:
         """Those that train: the encoder, the mixers and the decoder."""
         return [choice for choice in self.choices if KINDS[choice.kind].trains]
@@ -94,7 +98,7 @@ def validate(raw: RawSpec, registry: Registry) -> Spec:
     ):
         raw.fault(("labels",), "must map each old label to a new one, or to null to drop it.")
     suited = _suited_training(raw, registry)
-    training = _options(raw, ("training",), TrainingOptions, suited)
+    training = _options(raw, ("training",), TrainingOptions, suited, registry)
 
     if training and training.layer_decay < 1 and not raw.faults:
         every = (inner for choice in choices if choice for inner in choice.with_inner())
@@ -155,12 +159,7 @@ def choose(raw: RawSpec, key: Key, kind: str, value: Any, registry: Registry) ->
         raw.fault(key, f"{value['name']!r} needs a parse. Add `parser:` with one of: {names}.")
     given = {option: setting for option, setting in value.items() if option != "name"}
     model = entry.component.options
-    for option, inner_kind in inner_kinds(model).items():
-        field = model.model_fields[option]
-        if option in given or not field.is_required():
-            held = given.get(option, field.get_default(call_default_factory=True))
-            given[option] = _choose_inner(raw, (*key, option), inner_kind, held, registry)
-    options = _options(raw, key, model, given)
+    options = _options(raw, key, model, given, registry)
     overridden = frozenset(name for name in model.model_fields if raw.is_overridden((*key, name)))
     return None if options is None else Choice(".".join(map(str, key)), entry, options, overridden)
 
@@ -172,7 +171,14 @@ def _choose_inner(raw: RawSpec, key: Key, kind: str, value: Any, registry: Regis
     return choose(raw, key, kind, spelled_out, registry)
 
 
-def _options(raw: RawSpec, key: Key, model: type[SomeOptions], given: Any) -> SomeOptions | None:
+def _options(
+    raw: RawSpec, key: Key, model: type[SomeOptions], given: Any, registry: Registry
+) -> SomeOptions | None:
+    for option, inner_kind in inner_kinds(model).items():
+        field = model.model_fields[option]
+        if isinstance(given, dict) and (option in given or not field.is_required()):
+            held = given.get(option, field.get_default(call_default_factory=True))
+            given[option] = _choose_inner(raw, (*key, option), inner_kind, held, registry)
     try:
         return model.model_validate(given)
     except ValidationError as error:

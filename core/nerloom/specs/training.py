@@ -1,20 +1,36 @@
 """The `training` section of a spec."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+)
 
 from nerloom.contracts.component import Options
+from nerloom.errors import suggest
+from nerloom.specs.choice import Choice
 
 NEW_RATE, PRETRAINED_RATE = 1e-3, 3e-5
 # Rates up to this suit pretrained weights, and only higher ones suit a new encoder.
 FINE_TUNING_LIMIT = 1e-4
 
+# All of `torch.optim` that takes plain steps on dense weights of any shape. Named here so that a
+# spec is checked without importing torch.
+OPTIMIZERS = (
+    "adadelta", "adafactor", "adagrad", "adam", "adamax", "adamw", "asgd", "nadam", "radam",
+    "rmsprop", "rprop", "sgd",
+)  # fmt: skip
+
 Augmentation = Literal["mentions", "terms", "capitals", "title_case", "notes"]
 
 
 class TrainingOptions(Options):
-    """How the model is trained, with AdamW."""
+    """How the model is trained."""
 
     epochs: PositiveInt = 10
     """Passes over the training data."""
@@ -22,6 +38,8 @@ class TrainingOptions(Options):
     """Sentences in a batch. Several processes share each batch between them."""
     accumulate: PositiveInt = 1
     """Batches whose gradients add up to one step."""
+    optimizer: str | dict[str, Any] = "adamw"
+    """An optimiser of `torch.optim` by name, with any arguments: `{name: sgd, momentum: 0.9}`."""
     learning_rate: PositiveFloat = NEW_RATE
     """The peak rate of new weights."""
     pretrained_learning_rate: PositiveFloat | None = None
@@ -34,7 +52,7 @@ class TrainingOptions(Options):
     decay: Literal["linear", "cosine", "none"] = "linear"
     """How the rate falls to zero after the warm-up."""
     weight_decay: NonNegativeFloat = 0.01
-    """Decoupled weight decay, on matrices only."""
+    """The optimiser's weight decay, on matrices only."""
     clip: PositiveFloat | None = 1.0
     """The largest gradient norm; null for no clipping."""
     swap_mentions: NonNegativeInt = 0
@@ -49,6 +67,8 @@ class TrainingOptions(Options):
     average: float = Field(0, ge=0, lt=1)
     """Score and save a moving average of the weights, which keeps this share of itself at each
     step, such as 0.999. With 0 there is none."""
+    callbacks: Annotated[list[Choice], "callback"] = Field(default=[])
+    """Plugins that change training: they may add to the loss, or stop the run."""
     patience: PositiveInt | None = None
     """Stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False
@@ -68,6 +88,17 @@ class TrainingOptions(Options):
     """The time between checkpoints inside an epoch. Each epoch also ends with one."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Decides the initial weights, the batches and dropout."""
+
+    @field_validator("optimizer")
+    @classmethod
+    def _known_optimizer(cls, value: str | dict[str, Any]) -> str | dict[str, Any]:
+        arguments = {"name": value} if isinstance(value, str) else dict(value)
+        name = str(arguments.pop("name", "adamw")).lower()
+        if name not in OPTIMIZERS:
+            raise ValueError(f"unknown optimiser. {suggest(name, OPTIMIZERS).rstrip('.')}")
+        if arguments.keys() & {"lr", "weight_decay"}:
+            raise ValueError("set training.learning_rate and training.weight_decay instead")
+        return {"name": name, **arguments} if arguments else name
 
     def resolved(self) -> "TrainingOptions":
         """With the rate of pretrained weights filled in."""

@@ -44,7 +44,7 @@ def _result(folder: Path, device: str) -> dict[str, Any]:
     task, reader = peek_json(folder / runs.TASK), Reader()
     spec = load_spec(task.pop("spec"), reader.registry)
     del task["format_version"], task["fingerprint"]  # this worker's own are what counts
-    made_from = fingerprint(spec.pipeline())
+    made_from = fingerprint(spec.decisive_choices())
     selection = Selection(**task)
     data = selection.held_out(selection.read(spec, reader))
     learned = selection.learned(data, spec.training.seed)

@@ -99,7 +99,7 @@ def plan(
     Reads all the data, so that a fault in it shows before anything trains.
     """
     read: dict[str, list[TrainingData]] = {}
-    fingerprints = [(cell, fingerprint(cell.spec.pipeline())) for cell in cells]
+    fingerprints = [(cell, fingerprint(cell.spec.decisive_choices())) for cell in cells]
     for seed in grid.study.seeds:  # seed by seed, so that a study cut short is still balanced
         for cell, made_from in fingerprints:
             spec, selections = cell.seeded(seed), grid.selections(cell, limit)

@@ -8,6 +8,7 @@ from typing import Any
 
 from nerloom.registry import Registry
 from nerloom.testing import formats, parts, portability, stages
+from nerloom.testing.resuming import resuming
 from nerloom.testing.subject import Subject
 
 __all__ = ["check_component"]
@@ -31,6 +32,7 @@ _CHECKS = {
     "refiner": {"shapes": parts.refinements, **_WHOLE_MODEL},
     "linker": {"shapes": parts.links, **_WHOLE_MODEL},
     "qualifier": {"shapes": parts.qualifications, **_WHOLE_MODEL},
+    "callback": {"saving": parts.saving, "resuming": resuming},
     "logger": {"observing": parts.observing},
     "format": {"reading": formats.reading, "writing": formats.writing},
 }

@@ -47,20 +47,26 @@ class Subject:
                 self.registry.add(component)
                 self.spec[host] = component.name
         chosen = {"name": name, **options}
-        if key := KINDS[kind].key:
-            self.spec[key] = [chosen] if KINDS[kind].number == "list" else chosen
+        if path := KINDS[kind].key:
+            section, _, key = path.rpartition(".")
+            holder = self.spec[section] if section else self.spec
+            holder[key] = [chosen] if KINDS[kind].number == "list" else chosen
 
     @cached_property
     def model(self) -> Model:
+        return self.train("model")
+
+    def train(self, folder: str, **settings: Any) -> Model:
         corpus = tiny_corpus()
         return train(
             self.spec,
-            out=self.folder / "model",
+            out=self.folder / folder,
             train=corpus * REPEATS,
             dev=corpus,
-            overwrite=True,
+            overwrite=not settings.get("resume"),
             device="cpu",
             registry=self.registry,
+            **settings,
         )
 
     @cached_property

@@ -67,6 +67,7 @@ class BaseModel:
     def _settings(self) -> dict[str, Any]:
         settings = self.spec.decisive_settings()
         training = settings["training"]
+        training["callbacks"] = self.saved.manifest["spec"]["training"].get("callbacks", [])
         del training["passes"]  # they name the corpora that it learned from
         if training["pretrained_learning_rate"] == training["learning_rate"]:
             del training["pretrained_learning_rate"]  # so that it follows the user's rate

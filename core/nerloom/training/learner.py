@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from typing import Any
 
@@ -14,16 +14,17 @@ from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from nerloom.backends.torch.devices import choose_device, is_out_of_memory, precision_on
-from nerloom.backends.torch.network import Network
 from nerloom.errors import NerloomError, log
 from nerloom.model.runner import Example
 from nerloom.specs.training import TrainingOptions
-from nerloom.training.adversary import Adversary
-from nerloom.training.averaging import Average
+from nerloom.training.objective import Objective
 from nerloom.training.rates import parameter_groups
+from nerloom.training.schedule import steps_per_epoch
 
 # The other processes wait while the first downloads and parses, and NCCL allows only ten minutes.
 LONGEST_WAIT = timedelta(days=1)
+
+Losses = dict[str, Tensor]
 
 
 def start_accelerator(device: str, options: TrainingOptions) -> Accelerator:
@@ -49,97 +50,94 @@ class Learner:
 
     def __init__(
         self,
-        network: Network,
+        objective: Objective,
         examples: Sequence[Example],
         options: TrainingOptions,
         accelerator: Accelerator,
         for_new_labels: Collection[Tensor] = (),
     ) -> None:
-        self.network, self.examples, self.options = network, examples, options
-        self.accelerator = accelerator
+        self.objective, self.network = objective, (network := objective.network)
+        self.examples, self.options, self.accelerator = examples, options, accelerator
+        self.callbacks = list(objective.callbacks.values())
+        self.per_epoch = steps_per_epoch(len(examples), options)
+        self.steps = options.epochs * self.per_epoch
         # A constant divisor weighs every word alike, however long its batch's sentences are.
         words_per_sentence = sum(len(example.first_pieces) for example in examples) / len(examples)
         self.words_per_step = words_per_sentence * options.batch_size * options.accumulate
-        reach = options.adversarial
-        self.adversary = Adversary(network.encoder, reach) if reach else None
         network.to(accelerator.device)
         if options.compile:
             for stage in network.stages[:-1]:
                 stage.compile(dynamic=True)
-        groups = parameter_groups(network, options, for_new_labels)
-        optimizer = torch.optim.AdamW(groups, fused=True)
+        optimizer = _optimizer(options, parameter_groups(network, options, for_new_labels))
         with room_for_weights():
-            self.wrapped, self.optimizer = accelerator.prepare(network, optimizer)
-            decay = options.average
-            self.average = Average(network.parameters(), decay) if decay else None
+            self.wrapped, self.optimizer = accelerator.prepare(objective, optimizer)
+            for callback in self.callbacks:
+                callback.network, callback.steps, callback.step = network, self.steps, 0
+                callback.start()
         self.wrapped.train()  # every module, as a pretrained one may have come in eval mode
         self.most_pieces = math.inf
         """What fits in memory at once, as far as is known."""
 
-    def step(self, number: int, batches: Sequence[Sequence[int]], rate_factor: float) -> Tensor:
-        """Learn from some batches, never waiting for the device. Returns the loss per word."""
+    def step(self, number: int, batches: Sequence[Sequence[int]], rate_factor: float) -> Losses:
+        """Learn from some batches, never waiting for the device. Returns the losses per word."""
         accelerator = self.accelerator
         # Seeding each step lets a resumed run draw the same dropout with no saved random state.
         rng = random.Random(f"{self.options.seed} {number} {accelerator.process_index}")
         _seed(rng.getrandbits(32), accelerator.device)
         if not self.network.training:  # it has tagged since
             self.wrapped.train()
-        total = None
-        while total is None:
-            total = self._gradients(batches)
+        for callback in self.callbacks:
+            callback.step = number + 1
+        totals = None
+        while totals is None:
+            totals = self._gradients(batches)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor
         with room_for_weights():  # Adam makes its two moments in its first step
             most = self.options.clip or math.inf
             norm = accelerator.clip_grad_norm_(self.network.parameters(), most)
             self.optimizer.step()
-        if self.average:
-            self.average.update(number)
+        for callback in self.callbacks:
+            callback.after_step()
         words = sum(len(self.examples[index].first_pieces) for batch in batches for index in batch)
-        loss = accelerator.reduce(total, "sum") / words
-        # In fp16 an overflowing gradient is routine: the scaler skips that step and adapts.
-        return loss if accelerator.scaler else loss.where(norm.isfinite(), math.nan)
+        losses = accelerator.reduce(torch.stack(list(totals.values())), "sum") / words
+        if not accelerator.scaler:  # in fp16 an overflow is routine: the scaler skips that step
+            losses = losses.where(norm.isfinite(), math.nan)
+        return dict(zip(totals, losses, strict=True))
 
-    def averaged(self) -> AbstractContextManager[None]:
-        """Inside, the network has the weights to score and to save."""
-        return self.average.in_place() if self.average else nullcontext()
-
-    def _gradients(self, batches: Sequence[Sequence[int]]) -> Tensor | None:
-        """The summed loss; None if memory ran out, so that the batches now come in parts."""
+    def _gradients(self, batches: Sequence[Sequence[int]]) -> Losses | None:
+        """The summed losses; None if memory ran out, so that the batches now come in parts."""
         accelerator = self.accelerator
         rank, world = accelerator.process_index, accelerator.num_processes
         self.optimizer.zero_grad()
-        total = torch.zeros((), device=accelerator.device)
+        totals: Losses = {}
         parts = [part for batch in batches for part in self._parts(batch)]
         for part in parts:
             # A process with no share still has to join in the exchange of gradients.
             share = part[rank::world]
             examples = [self.examples[index] for index in share or part[:1]]
             try:
-                total += self._learn(examples, bool(share), last=part is parts[-1])
+                losses = self._learn(examples, bool(share), last=part is parts[-1])
             except RuntimeError as error:
                 if not is_out_of_memory(error):
                     raise
                 self._shrink(part)
                 return None
-        return total
+            totals |= {name: totals.get(name, 0) + loss.float() for name, loss in losses.items()}
+        return totals
 
-    def _learn(self, examples: Sequence[Example], counts: bool, *, last: bool) -> Tensor:
+    def _learn(self, examples: Sequence[Example], counts: bool, *, last: bool) -> Losses:
+        """Add up the gradients of every pass over a batch. Returns the losses of the first."""
         accelerator, batch = self.accelerator, self.network.collate(examples)
-
-        def backward(*, exchange: bool) -> Tensor:
-            with nullcontext() if exchange else accelerator.no_sync(self.wrapped):
-                loss = self.wrapped(batch) * counts
+        passes, results = self.objective.passes(), []
+        for number, context in enumerate(passes, 1):
+            exchange = last and number == len(passes)
+            with context, nullcontext() if exchange else accelerator.no_sync(self.wrapped):
+                losses = self.wrapped(batch)
+                loss = sum(losses.values()) * counts
                 accelerator.backward(loss * accelerator.num_processes / self.words_per_step)
-            return loss.detach()
-
-        if not self.adversary:
-            return backward(exchange=last)
-        with self.adversary.watching():
-            loss = backward(exchange=False)
-        with self.adversary.pushing():
-            backward(exchange=last)
-        return loss
+            results.append({name: loss.detach() * counts for name, loss in losses.items()})
+        return results[0]
 
     def _parts(self, batch: Sequence[int]) -> list[Sequence[int]]:
         if len(batch) == 1 or self._pieces(batch) <= self.most_pieces:
@@ -170,9 +168,22 @@ class Learner:
                 holder.load_state_dict(state[name])
 
     def _stateful(self) -> dict[str, Any]:
-        optional = {"scaler": self.accelerator.scaler, "average": self.average}
-        present = {name: holder for name, holder in optional.items() if holder}
-        return {"network": self.network, "optimizer": self.optimizer, **present}
+        scaler = {"scaler": self.accelerator.scaler} if self.accelerator.scaler else {}
+        own = {"network": self.network, "optimizer": self.optimizer}
+        return own | scaler | self.objective.callbacks
+
+
+def _optimizer(options: TrainingOptions, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
+    given = options.optimizer
+    arguments: dict[str, Any] = {"name": given} if isinstance(given, str) else dict(given)
+    name = arguments.pop("name")
+    classes = {key.lower(): getattr(torch.optim, key) for key in torch.optim.__all__}
+    if name in ("adam", "adamw"):
+        arguments.setdefault("fused", True)
+    try:
+        return classes[name](groups, **arguments)
+    except (TypeError, ValueError, LookupError) as error:
+        raise NerloomError(f"training.optimizer: {error}") from None
 
 
 @contextmanager

@@ -17,8 +17,8 @@ from nerloom.model.folder import saving
 from nerloom.model.runner import Example
 from nerloom.registry import Observers
 from nerloom.scoring.scores import Scores
-from nerloom.training.learner import Learner
-from nerloom.training.schedule import epoch_steps, rate_factor, steps_per_epoch
+from nerloom.training.learner import Learner, Losses
+from nerloom.training.schedule import epoch_steps, rate_factor
 from nerloom.training.workspace import Workspace
 
 # Reading a loss makes the host wait for a GPU, so the losses are read this many at a time.
@@ -35,6 +35,8 @@ class Progress:
     """After each epoch."""
     seconds: float = 0.0
     """Spent in training steps."""
+    stopped: bool = False
+    """By a callback."""
 
 
 class Loop:
@@ -44,8 +46,7 @@ class Loop:
         self.learner, self.workspace, self.options = learner, workspace, learner.options
         self.observers = observers
         """None on every process but the main one."""
-        self.per_epoch = steps_per_epoch(len(learner.examples), self.options)
-        self.steps = self.options.epochs * self.per_epoch
+        self.per_epoch, self.steps = learner.per_epoch, learner.steps
         self.progress = self._restored()
 
     @contextmanager
@@ -74,6 +75,9 @@ class Loop:
         """Counted from 1, until the last or until early stopping."""
         patience = self.options.patience
         for epoch in range(self.progress.step // self.per_epoch + 1, self.options.epochs + 1):
+            if self.progress.stopped:
+                log.info(f"stopping early: a callback asked to, at step {self.progress.step:,}")
+                return
             if patience and epoch - 1 - self.progress.best_epoch >= patience:
                 log.info(f"stopping early: epoch {self.progress.best_epoch} is still the best")
                 return
@@ -84,34 +88,42 @@ class Loop:
         self.learner.examples = examples
         steps = epoch_steps([example.n_pieces for example in examples], options, epoch)
         saved_at = began = time.monotonic()
-        unread: list[tuple[torch.Tensor, float]] = []
+        on_cpu = self.learner.accelerator.device.type == "cpu"
+        unread: list[tuple[Losses, float]] = []
         for batches in steps[progress.step % len(steps) :]:
             number = progress.step + len(unread)
             factor = rate_factor(number, self.steps, options)
-            loss = self.learner.step(number, batches, factor)
-            unread.append((loss, factor * options.learning_rate))
-            if not (loss.is_cpu or len(unread) == STEPS_AHEAD or batches is steps[-1]):
+            losses = self.learner.step(number, batches, factor)
+            unread.append((losses, factor * options.learning_rate))
+            ends_epoch = self._asked_to_stop() or batches is steps[-1]
+            if not (ends_epoch or len(unread) == STEPS_AHEAD or on_cpu):
                 continue
-            losses = [(loss.item(), rate) for loss, rate in unread]
+            read = [({k: loss.item() for k, loss in each.items()}, rate) for each, rate in unread]
             progress.seconds += time.monotonic() - began
             unread.clear()
-            self._record_steps(losses, epoch)
-            due = time.monotonic() - saved_at >= 60 * options.checkpoint_minutes
-            # An epoch's last step is saved only with its evaluation, which a resume must not skip.
-            if due and batches is not steps[-1]:
+            self._record_steps(read, epoch)
+            if ends_epoch:  # saved only with its evaluation, which a resume must not skip
+                break
+            if time.monotonic() - saved_at >= 60 * options.checkpoint_minutes:
                 self.checkpoint()
                 saved_at = time.monotonic()
             began = time.monotonic()
         if not all(weight.isfinite().all() for weight in self.learner.network.parameters()):
             raise self._diverged()
 
-    def _record_steps(self, losses: list[tuple[float, float]], epoch: int) -> None:
-        for loss, rate in losses:
-            if not math.isfinite(loss):
+    def _record_steps(self, read: list[tuple[dict[str, float], float]], epoch: int) -> None:
+        for losses, rate in read:
+            if not math.isfinite(loss := sum(losses.values())):
                 raise self._diverged()
-            self.progress.step += 1
-            step = Step(number=self.progress.step, epoch=epoch, loss=loss, learning_rate=rate)
+            number = self.progress.step = self.progress.step + 1
+            step = Step(number=number, epoch=epoch, loss=loss, losses=losses, learning_rate=rate)
             self._tell("nerloom_step", step=step)
+
+    def _asked_to_stop(self) -> bool:
+        if callbacks := self.learner.callbacks:  # every process follows the main one's
+            asked = any(callback.should_stop for callback in callbacks)
+            self.progress.stopped |= broadcast_object_list([asked])[0]
+        return self.progress.stopped
 
     def record_epoch(self, epoch: int, dev: Scores | None) -> bool:
         """Returns whether this is the best epoch so far. Without a dev split, the latest is."""
@@ -125,6 +137,9 @@ class Loop:
         if scores:
             evaluation = Evaluation(step=progress.step, epoch=epoch, scores=scores, best=best)
             self._tell("nerloom_evaluation", evaluation=evaluation)
+            for callback in self.learner.callbacks:
+                callback.after_evaluation(evaluation)
+            self._asked_to_stop()
         return best
 
     def _diverged(self) -> NerloomError:

@@ -30,6 +30,7 @@ from nerloom.training.data import TrainingData
 from nerloom.training.epochs import Epochs
 from nerloom.training.learner import Learner, room_for_weights, start_accelerator
 from nerloom.training.loop import Loop
+from nerloom.training.objective import Objective
 from nerloom.training.sentences import ready_split_sentences, training_sentences
 from nerloom.training.swapping import swapped_copies
 from nerloom.training.workspace import Workspace
@@ -53,7 +54,7 @@ class Trainer:
         self.builder.device = str(self.accelerator.device)
         self.base_checksum = base and base.saved.checksum()
         self.hashes = data.hashes()
-        plugins = {c.entry.distribution for c in spec.pipeline() if c.entry.distribution}
+        plugins = {c.entry.distribution for c in spec.decisive_choices() if c.entry.distribution}
         self.versions = library_versions(sorted({"nerloom", *plugins}))
 
     def run(self) -> Model:
@@ -87,7 +88,8 @@ class Trainer:
         recognising = Recognising(network, builder.labels)
         steps = [*early, recognising, *late]
         self._describe(network, data, len(examples))
-        learner = Learner(network, examples, spec.training, accelerator, for_new_labels)
+        objective = Objective(network, spec, self.registry, builder.labels)
+        learner = Learner(objective, examples, spec.training, accelerator, for_new_labels)
         if is_main:
             self.workspace.begin(identity)
             if not self.workspace.checkpoint.exists():
@@ -98,7 +100,7 @@ class Trainer:
         with loop.observed(spec.as_dict()) as test_scores:
             for epoch in loop.remaining_epochs():
                 loop.train_epoch(epoch, examples if epoch == 1 else epochs.examples(epoch))
-                with learner.averaged():
+                with objective.evaluating():
                     is_best = loop.record_epoch(epoch, held_out.dev_scores(data, steps))
                     if is_best and is_main:
                         save_weights(network, path)
@@ -106,7 +108,6 @@ class Trainer:
                 loop.checkpoint()
 
             accelerator.wait_for_everyone()
-            accelerator.unwrap_model(network, keep_fp32_wrapper=False)
             load_weights(network, path)
             recognising.calibration = held_out.calibrate(data, [*early, recognising], priors)
             test = held_out.evaluations(data, "test", steps)
@@ -123,7 +124,7 @@ class Trainer:
 
     def _check_components(self) -> None:
         """A missing extra or pretrained model must show before the parser's long work."""
-        for choice in self.spec.pipeline():
+        for choice in self.spec.decisive_choices():
             if choice.slot not in self.builder.saved:
                 choice.check_paths()
                 choice.load().check(choice.options)
@@ -184,7 +185,7 @@ class Trainer:
 
     def _fingerprint(self) -> Fingerprint:
         """All that must be the same for a resumed run to end where an unbroken one would."""
-        choices = self.spec.pipeline()
+        choices = self.spec.decisive_choices()
         return fingerprint(
             choices,
             [c.slot for c in choices if c.slot in self.builder.saved and not c.overridden],

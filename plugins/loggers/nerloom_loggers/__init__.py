@@ -15,7 +15,7 @@ class ProgressOptions(Options):
 
 
 class MetricsOptions(Options):
-    """Writes the loss, the rate and the dev scores to `metrics.jsonl` in the model's folder."""
+    """Writes each loss, the rate and the dev scores to `metrics.jsonl` in the model's folder."""
 
     every: PositiveInt = 1
     """Steps between records."""

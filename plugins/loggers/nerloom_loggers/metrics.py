@@ -26,8 +26,9 @@ class MetricsLog(Logger):
     @hookimpl
     def nerloom_step(self, step: Step) -> None:
         if step.number % self.options.every == 0:
+            losses = {"loss": step.loss, "losses": dict(step.losses)}
             self._write(
-                step=step.number, epoch=step.epoch, loss=step.loss, learning_rate=step.learning_rate
+                step=step.number, epoch=step.epoch, **losses, learning_rate=step.learning_rate
             )
 
     @hookimpl

@@ -6,8 +6,10 @@ from nerloom.api import Ending, Evaluation, Step
 
 
 def of_step(step: Step) -> dict[str, float]:
-    """The loss and the rate."""
-    return {"train/loss": step.loss, "train/learning_rate": step.learning_rate}
+    """The loss, its terms if it has several, and the rate."""
+    terms = {f"train_loss/{name}": loss for name, loss in step.losses.items()}
+    values = {"train/loss": step.loss, "train/learning_rate": step.learning_rate}
+    return values | terms if len(terms) > 1 else values
 
 
 def of_evaluation(evaluation: Evaluation) -> dict[str, float]:

@@ -72,6 +72,13 @@ class StarterQualifierOptions(Options):
     """In lower case."""
 
 
+class StarterCallbackOptions(Options):
+    """Adds the size of the decoder's weights to the loss, and stops at a perfect dev F1."""
+
+    weight: float = 1e-4
+    """What the penalty is multiplied by."""
+
+
 class StarterLoggerOptions(Options):
     """Writes each epoch's dev F1 to a file."""
 

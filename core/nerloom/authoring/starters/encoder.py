@@ -18,3 +18,6 @@ class StarterEncoder(PortableStarterEncoder, Encoder):
     def forward(self, mask: Tensor, inputs: Inputs) -> Tensor:
         """mask [B, P] -> states [B, P, width]"""
         return self.embedding(inputs["ids"])
+
+    def embedder(self) -> nn.Module:
+        return self.embedding

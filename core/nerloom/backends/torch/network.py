@@ -64,17 +64,23 @@ class Network(nn.Module, Runner):
         return self.decoder(self.pool(states, batch), batch.word_mask, inputs)
 
     def forward(self, batch: Batch[Tensor]) -> Tensor:
-        """The loss, summed over the batch: each head's, and that of any other stage with one."""
+        """The whole loss, summed over the batch."""
+        first, *others = self.losses(batch)[0].values()
+        return sum(others, first)
+
+    def losses(self, batch: Batch[Tensor]) -> tuple[dict[Stage, Tensor], Any]:
+        """The weighted loss of each stage that has one, and the decoder's scores."""
         states, mask = list(self.states(batch)), batch.word_mask
         words = self.pool(states[-1], batch)
-        losses = [
-            head.loss_weight * head.loss(head(words, mask, inputs), mask, inputs)
-            for head, inputs in zip(self.heads, batch.inputs[len(states) :], strict=True)
-        ]
+        losses: dict[Stage, Tensor] = {}
+        scores = []
+        for head, inputs in zip(self.heads, batch.inputs[len(states) :], strict=True):
+            scores.append(head(words, mask, inputs))
+            losses[head] = head.loss_weight * head.loss(scores[-1], mask, inputs)
         for stage, output, inputs in zip(self.stages, states, batch.inputs, strict=False):
             if hasattr(type(stage), "loss"):  # a method, and not a layer that has this name
-                losses.append(cast(Any, stage).loss(output, batch.piece_mask, inputs))
-        return sum(losses[1:], losses[0])
+                losses[stage] = cast(Any, stage).loss(output, batch.piece_mask, inputs)
+        return losses, scores[0]
 
     @torch.no_grad()
     def run(self, batch: Batch[NDArray[Any]]) -> Any:

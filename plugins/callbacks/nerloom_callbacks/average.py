@@ -1,27 +1,28 @@
 """An exponential moving average of the weights, which is steadier than the last step's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+
+from nerloom.api import Callback
 
 
-class Average:
+class Average(Callback):
     """Follows the weights that train."""
 
-    def __init__(self, weights: Iterable[nn.Parameter], decay: float) -> None:
-        self.weights = [weight.detach() for weight in weights if weight.requires_grad]
+    def start(self) -> None:
+        self.weights = [w.detach() for w in self.network.parameters() if w.requires_grad]
         self.means = [weight.clone() for weight in self.weights]
-        self.decay = decay
 
-    def update(self, step: int) -> None:
-        """After a step, counted from 0. Early on it forgets faster, to shed the random start."""
-        decay = min(self.decay, (1 + step) / (10 + step))
+    def after_step(self) -> None:
+        # Early on it forgets faster, to shed the random start.
+        decay = min(self.options.decay, self.step / (9 + self.step))
         torch._foreach_lerp_(self.means, self.weights, 1 - decay)
 
     @contextmanager
-    def in_place(self) -> Iterator[None]:
+    def evaluating(self) -> Iterator[None]:
         """Inside, the network has the averaged weights."""
         self._swap()
         try:
@@ -32,8 +33,8 @@ class Average:
     def state_dict(self) -> list[Tensor]:
         return self.means
 
-    def load_state_dict(self, means: list[Tensor]) -> None:
-        for mean, saved in zip(self.means, means, strict=True):
+    def load_state_dict(self, state: list[Tensor]) -> None:
+        for mean, saved in zip(self.means, state, strict=True):
             mean.copy_(saved)
 
     def _swap(self) -> None:

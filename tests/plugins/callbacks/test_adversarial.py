@@ -5,11 +5,12 @@ import torch
 
 import nerloom
 from helpers import REGISTRY, TINY_SPEC
-from nerloom.api import Encoder, Sentence, Span
+from nerloom.api import Encoder, Sentence, Setup, Span
 from nerloom.backends.torch.network import Network
 from nerloom.model.builder import Builder
 from nerloom.specs.spec import load_spec
-from nerloom.training.adversary import Adversary, uphill
+from nerloom_callbacks import AdversarialOptions
+from nerloom_callbacks.adversarial import Adversarial, uphill
 from nerloom_encoders.bigru.network import BiGRU
 
 
@@ -26,10 +27,10 @@ def test_a_small_push_raises_the_loss_by_the_slope_and_leaves_no_trace(name, ber
     sentence = Sentence(["zinc", "for", "gout"], spans=[Span(2, 3, "X")])
     torch.manual_seed(0)
     network = Network.of(spec, Builder(["X"]), [sentence]).eval()
-    batch, adversary = (
-        network.collate([network.prepare(sentence)]),
-        Adversary(network.encoder, 1e-3),
-    )
+    batch = network.collate([network.prepare(sentence)])
+    adversary = Adversarial(AdversarialOptions(epsilon=1e-3), Setup())
+    adversary.network = network
+    adversary.start()
 
     with adversary.watching():
         (plain := network(batch)).backward()

@@ -1,23 +1,25 @@
 """Adversarial training (Miyato et al., 2017): a batch again, with its vectors pushed uphill."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from torch import Tensor, nn
 
-from nerloom.contracts.stages import Encoder
-from nerloom.errors import NerloomError
+from nerloom.api import Callback, NerloomError
 
 
-class Adversary:
-    def __init__(self, encoder: Encoder, reach: float) -> None:
-        if (embedder := encoder.embedder()) is None:
+class Adversarial(Callback):
+    def start(self) -> None:
+        if (embedder := self.network.encoder.embedder()) is None:
             raise NerloomError(
                 "training.adversarial needs an encoder with `embedder()`. "
                 "Set it to 0, or choose another encoder."
             )
-        self.embedder, self.reach = embedder, reach
+        self.embedder = embedder
+
+    def passes(self) -> list[AbstractContextManager[None]]:
+        return [self.watching(), self.pushing()]
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -34,7 +36,7 @@ class Adversary:
     def pushing(self) -> Iterator[None]:
         """Around a second pass over the batch that was watched."""
         assert self.vectors.grad is not None
-        push = self.reach * uphill(self.vectors.grad)
+        push = self.options.epsilon * uphill(self.vectors.grad)
         with self.embedder.register_forward_hook(lambda module, inputs, vectors: vectors + push):
             yield
 
