@@ -41,7 +41,8 @@ def pages() -> dict[str, str]:
 def components() -> str:
     """Of the built-in plugins alone, whatever else is installed."""
     registry = Registry()
-    registry._entries = [entry for entry in registry.entries() if entry.distribution == "nerloom"]
+    built_in = [entry for entry in registry.entries() if entry.distribution == "nerloom"]
+    registry._entries = built_in  # noqa: SLF001
     return markdown(registry)
 
 

@@ -173,6 +173,9 @@ def record():
     remove("tagged/3.txt.jsonl")
     for suffix in ("jsonl", "csv", "parquet"):
         command(f"tag biomedical-full texts -o linked.{suffix}")
+    Path("converted").mkdir()
+    for source in Path("../annotated").iterdir():
+        nerloom.write(nerloom.read(source), f"converted/{source.stem}.jsonl", overwrite=True)
 
     for kind in PLUGINS:
         command(f"new-plugin released-{kind} --kind {kind}")

@@ -126,6 +126,15 @@ def test_an_output_is_read_with_its_concepts(suffix):
     assert_answers(documents, MENTIONS["ba059d9"]["biomedical-full"])
 
 
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("format", ["bioc", "brat", "conll", "conllu", "pubtator"])
+def test_json_lines_read_as_the_file_that_they_were_converted_from(release, format):
+    (document,) = read(HERE / release / f"converted/{format}.jsonl")
+    assert [document] == read(min(HERE.glob(f"annotated/{format}.*")))
+    assert list(document.details) == [format]
+    assert not any(owner.extra for owner in (document, *document.entities))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["format", "segmenter", "parser", "encoder", "mixer", "decoder", "refiner", "logger"]

@@ -10,7 +10,7 @@ from typing import ClassVar, TextIO
 from nerloom.contracts.parts import Part
 from nerloom.contracts.source import Source
 from nerloom.documents.document import Document
-from nerloom.documents.entity import Offsets
+from nerloom.documents.entity import Entity, Offsets
 from nerloom.errors import NerloomError
 
 
@@ -35,6 +35,21 @@ class Target:
     losses: Counter[str] = field(default_factory=Counter)
     """Count here what cannot be written, under a plural noun, and the user is told."""
 
+    def count_lost(self, owner: Document | Entity, keeps: Callable[[str], bool]) -> None:
+        """Count what a document or a mention has that `keeps` refuses, as `Format.keeps` would."""
+        lost = {key for key in owner.extra if not keeps(key)}
+        lost |= {name for name in owner.details if not keeps(f"details.{name}")}
+        if isinstance(owner, Entity):
+            if owner.concepts and not keeps("concept"):
+                lost.add("concept")
+            if owner.attributes and not keeps("attributes"):
+                lost.add("attributes")
+            if owner.score is not None and not keeps("score"):
+                self.losses["mentions' scores"] += 1
+        noun = "mentions" if isinstance(owner, Entity) else "documents"
+        for key in sorted(lost):
+            self.losses[f"{noun}' {key!r} details"] += 1
+
 
 class Format(Part):
     """Reads documents, writes them, or both."""
@@ -56,8 +71,8 @@ class Format(Part):
         return ()
 
     def keeps(self, key: str) -> bool:
-        """Whether `write` holds a mention's `score`, `concept` or `attributes`, or this key of
-        `extra`. The core reports the others as lost."""
+        """Whether `write` holds a mention's `score`, `concept` or `attributes`, a key of `extra`,
+        or as `details.NAME` a key of `details`. The core reports the others as lost."""
         return False
 
     def read(self, source: Source) -> Iterator[Document]:

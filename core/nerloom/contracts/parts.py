@@ -142,7 +142,7 @@ class Logger(Part):
 
 
 def _with_words_of(before: Document, after: Document) -> Document:
-    """A component may build a new document, which must not cost later steps the words."""
+    """A component may build a new document, which must not cost it the words or the details."""
     if after.words is before.words:
         return after
-    return replace(after, words=before.words, segmented=before.segmented, parses=before.parses)
+    return replace(before, id=after.id, text=after.text, entities=after.entities, extra=after.extra)

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -88,7 +87,7 @@ class Writer:
     def fill(self, draft: Path | None, documents: Iterable[Document]) -> dict[str, int]:
         """Write to a draft of the output, or to standard output. Returns the losses."""
         target = Target(stream=io.StringIO(), sentences=self.sentences)
-        documents = _counting_losses(documents, self.format, target.losses)
+        documents = _counting_losses(documents, self.format, target)
         if draft and self.format.writes_folder:
             draft.mkdir()
             self.format.write(documents, replace(target, folder=draft))
@@ -194,14 +193,9 @@ def _format_of(path: Path, registry: Registry) -> str:
 
 
 def _counting_losses(
-    documents: Iterable[Document], writer: Format, losses: Counter[str]
+    documents: Iterable[Document], writer: Format, target: Target
 ) -> Iterator[Document]:
     for document in documents:
-        losses.update(f"documents' {k!r} details" for k in document.extra if not writer.keeps(k))
-        for entity in document.entities:
-            losses.update(
-                f"mentions' {k!r} details" for k in entity.detail_keys if not writer.keeps(k)
-            )
-            if entity.score is not None and not writer.keeps("score"):
-                losses["mentions' scores"] += 1
+        for owner in (document, *document.entities):
+            target.count_lost(owner, writer.keeps)
         yield document

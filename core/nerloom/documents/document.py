@@ -27,7 +27,9 @@ class Document:
     segmented: bool = field(default=False, repr=False)
     """True if a model's segmenter found the words. Words that a file gave are always kept."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
-    """What a file said beyond this, as JSON values under the name of its format."""
+    """The user's own columns, an article's year and the like, and `sections`, as JSON values."""
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What a format needs to write the document back, as JSON values under the format's name."""
     parses: Sequence[Parse] | None = field(default=None, repr=False, compare=False)
     """One for each sentence of `words`, if the model that tagged it has a parser."""
 

@@ -37,7 +37,9 @@ class Entity:
     well_formed: bool = True
     """False if its tags broke their scheme, as a leading I- does. Strict scoring ignores it."""
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
-    """What a format keeps in order to write the mention back, as JSON values."""
+    """The other keys that the user's record of the mention had, as JSON values."""
+    details: dict[str, Any] = field(default_factory=dict, hash=False)
+    """What a format needs to write the mention back, as JSON values under the format's name."""
 
     def __repr__(self) -> str:
         names = ("start", "end", "label", "text", "score", "fragments", "concepts", "attributes")
@@ -48,16 +50,6 @@ class Entity:
     def ranges(self) -> tuple[Offsets, ...]:
         """Its fragments, or else its one range."""
         return self.fragments or ((self.start, self.end),)
-
-    @property
-    def detail_keys(self) -> Iterable[str]:
-        """What a format may fail to keep: `concept`, `attributes`, and the keys of `extra`."""
-        keys = set(self.extra)
-        if self.concepts:
-            keys.add("concept")
-        if self.attributes:
-            keys.add("attributes")
-        return sorted(keys)
 
     def linked_to(self, concepts: Iterable[Concept]) -> "Entity":
         """The same mention, with these concepts in place of any that it had."""
@@ -72,6 +64,7 @@ class Entity:
             attributes=self.attributes,
             well_formed=self.well_formed,
             extra=self.extra,
+            details=self.details,
         )
 
     def with_attributes(self, /, **values: Attribute | None) -> "Entity":

@@ -82,6 +82,7 @@ def _records(document: Document) -> list[dict[str, Any]]:
     match document.extra:
         case {"sections": list(sections)} if sections and all(map(_is_section, sections)):
             return sections
+    match document.details:
         case {"pubtator": {"title_end": int(end)}}:
             abstract = {"start": end + 1, "end": len(document.text), "name": "abstract"}
             return [{"start": 0, "end": end, "name": "title"}, abstract]

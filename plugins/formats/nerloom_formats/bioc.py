@@ -31,7 +31,7 @@ Record = dict[str, Any]
 LINE = "#line"
 """The key under which a reader notes where a record stands in its file."""
 ARTICLE_INFONS = ("year", "journal")
-KEPT = ("bioc", "score", concepts.ID, ATTRIBUTES, SECTIONS, *ARTICLE_INFONS)
+KEPT = ("details.bioc", "score", *concepts.KEPT, ATTRIBUTES, SECTIONS, *ARTICLE_INFONS)
 MAX_GAP = 1000
 
 _ID_INFON = re.compile(
@@ -121,15 +121,15 @@ def to_document(record: Any, collection: Record, source: Source, line: int) -> D
                 entities.append(source.verified(entity, whole, at))
             else:  # it speaks of the whole passage or document
                 holder["annotations"].append(annotation)
-    frame["mentions"] = [entity.extra["bioc"].get("id") for entity in entities]
+    frame["mentions"] = [entity.details["bioc"].get("id") for entity in entities]
     kept = {"collection": collection, "document": frame}
-    return Document(str(frame.pop("id")), whole, entities, extra={"bioc": kept})
+    return Document(str(frame.pop("id")), whole, entities, details={"bioc": kept})
 
 
 def to_record(document: Document, target: Target) -> Record:
-    frame = copy.deepcopy(document.extra.get("bioc", {}).get("document")) or _new_frame(document)
+    frame = copy.deepcopy(document.details.get("bioc", {}).get("document")) or _new_frame(document)
     original = set(map(str, frame.pop("mentions", ())))
-    gone = original - {str(entity.extra.get("bioc", {}).get("id")) for entity in document.entities}
+    gone = original - {str(e.details.get("bioc", {}).get("id")) for e in document.entities}
     fresh = (name for number in count() if (name := str(number)) not in original)
     homes = sorted(holders_of(frame)[:-1], key=lambda part: part["range"][0])
     starts = [home["range"][0] for home in homes]
@@ -154,7 +154,7 @@ def to_record(document: Document, target: Target) -> Record:
 
 
 def collection_of(document: Document | None) -> Record:
-    kept = document.extra.get("bioc", {}).get("collection", {}) if document else {}
+    kept = document.details.get("bioc", {}).get("collection", {}) if document else {}
     return {"source": "", "date": "", "key": "", "infons": {}} | kept
 
 
@@ -183,7 +183,7 @@ def _entity(annotation: Record, holder: Record, frame: Record) -> Entity:
         fragments=ranges if len(ranges) > 1 else (),
         concepts=linked,
         attributes=_take_attributes(infons),
-        extra={"bioc": annotation} | spelling,
+        details={"bioc": annotation} | spelling,
     )
 
 
@@ -222,7 +222,7 @@ def _is_free(infon: str) -> bool:
 
 
 def _annotation(entity: Entity, shift: int, fresh: Iterator[str]) -> Record:
-    annotation = copy.deepcopy(entity.extra.get("bioc")) or {"id": next(fresh), "infons": {}}
+    annotation = copy.deepcopy(entity.details.get("bioc")) or {"id": next(fresh), "infons": {}}
     ids = [concept.id for concept in entity.concepts]
     if annotation.pop("ids", ids) != ids:  # it was linked anew
         given = annotation["infons"].items()

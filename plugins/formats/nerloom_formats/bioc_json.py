@@ -8,7 +8,6 @@ from typing import Any
 
 from nerloom.api import Document, Format, Match, Source, Target
 from nerloom_formats import bioc
-from nerloom_formats.details import only_ours
 from nerloom_formats.json_records import first_record, json_values
 from nerloom_formats.records import explain
 
@@ -41,7 +40,7 @@ class BioCJson(Format):
                 source.invalid(line, f"not a BioC document: {explain(error)}")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        documents = only_ours(documents, "bioc", target)
+        documents = iter(documents)
         first = next(documents, None)
         collection = bioc.collection_of(first)
         wrapper = collection.pop("wrapper", "documents")

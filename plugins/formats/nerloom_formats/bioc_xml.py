@@ -14,7 +14,6 @@ from nerloom.api import Document, Format, Match, NerloomError, Setup, Source, Ta
 from nerloom_formats import bioc
 from nerloom_formats.bioc import LINE, Record
 from nerloom_formats.bioc_json import BioCJson
-from nerloom_formats.details import only_ours
 from nerloom_formats.records import explain
 from nerloom_formats.xml_records import root_name
 
@@ -56,7 +55,7 @@ class BioCXml(Format):
                 source.invalid(line, f"not a BioC document: {explain(error)}")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        documents = only_ours(documents, "bioc", target)
+        documents = iter(documents)
         first = next(documents, None)
         collection = bioc.collection_of(first)
         collection.pop("wrapper", None)

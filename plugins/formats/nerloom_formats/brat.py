@@ -10,7 +10,6 @@ from pathlib import Path
 from nerloom.api import Document, Entity, Format, Match, NerloomError, Offsets, Source, Target
 from nerloom_formats import brat_details, concepts, fields
 from nerloom_formats.attributes import ATTRIBUTES
-from nerloom_formats.details import only_ours
 
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"
 _MENTION = re.compile(rf"(T\S*)[\t ]+([^\t ]+) ({_RANGE}(?:;{_RANGE})*)(?:[\t ](.*))?", re.S)
@@ -37,7 +36,7 @@ class Brat(Format):
         return filter(None, [_twin(path, ".txt"), *_annotation_files(path)[1:]])
 
     def keeps(self, key: str) -> bool:
-        return key in ("brat", concepts.ID, ATTRIBUTES)
+        return key in ("details.brat", *concepts.KEPT, ATTRIBUTES)
 
     def read(self, source: Source) -> Iterator[Document]:
         path = source.path
@@ -57,13 +56,13 @@ class Brat(Format):
             with source.beside(file) as annotations:
                 _read_annotations(annotations, text, entities, others)
         entities = brat_details.with_details(entities, others)
-        extra = {"brat": {"lines": others}} if others else {}
-        yield Document(source.id, text, entities, extra=extra)
+        details = {"brat": {"lines": others}} if others else {}
+        yield Document(source.id, text, entities, details=details)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         assert target.folder
         taken = Counter[str]()
-        for document in only_ours(documents, "brat", target):
+        for document in documents:
             name = stem = re.sub(r"^\.|[^\w.-]", "_", document.id)[:60] or "_"
             while taken[name.casefold()]:
                 taken[stem.casefold()] += 1
@@ -97,7 +96,7 @@ def _read_annotations(source: Source, text: str, entities: list[Entity], others:
             if any(start > end for start, end in ranges) or any(a >= b for a, b in joined):
                 source.invalid(number, "a mention must end after it starts.")
                 continue
-            entity = Entity(min(edges), max(edges), label, text=stated, extra={"brat": name})
+            entity = Entity(min(edges), max(edges), label, text=stated, details={"brat": name})
             entity = source.verified(_over(entity, ranges), text, number)
             if joined != ranges:
                 whole = _over(entity, joined)
@@ -135,18 +134,14 @@ def _cut(entity: Entity, text: str) -> Iterator[Offsets]:
 
 
 def _lines(document: Document, target: Target) -> Iterator[str]:
-    kept = document.extra.get("brat", {"lines": []})
-    if isinstance(kept, list):
-        entities, others = brat_details.upgrade(document.entities, kept), kept
-    else:
-        entities, others = list(document.entities), kept["lines"]
-    names = {entity.extra["brat"] for entity in entities if "brat" in entity.extra}
+    entities, others = document.entities, document.details.get("brat", {}).get("lines", [])
+    names = {entity.details["brat"] for entity in entities if "brat" in entity.details}
     # A new mention must not take over the relations of one that is gone.
     reserved = names.union(*map(_references, others))
     fresh = (name for number in count(1) if (name := f"T{number}") not in reserved)
     written: dict[str, Entity] = {}
     for entity in entities:
-        name = entity.extra.get("brat", "")
+        name = entity.details.get("brat", "")
         name = name if name and name not in written else next(fresh)
         written[name] = entity
         ranges, stated = entity.ranges, entity.text

@@ -33,23 +33,10 @@ _WORD = re.compile(r"\S+")
 def with_details(entities: Sequence[Entity], lines: Sequence[str]) -> list[Entity]:
     """The mentions with the concepts and attributes that these lines give them."""
     linked, qualified = _concepts(lines), _attributes(lines)
+    names = (entity.details.get("brat", "") for entity in entities)
     return [
-        replace(e, concepts=linked.get(e.extra["brat"], ()), attributes=qualified[e.extra["brat"]])
-        for e in entities
-    ]
-
-
-def upgrade(entities: Sequence[Entity], lines: Sequence[str]) -> list[Entity]:
-    """Earlier releases stored attributes, and the first also concepts, as lines alone."""
-    linked = {} if any(entity.concepts for entity in entities) else _concepts(lines)
-    qualified = _attributes(lines)
-    return [
-        replace(
-            entity,
-            concepts=linked.get(name := entity.extra.get("brat", ""), entity.concepts),
-            attributes={**qualified[name], **entity.attributes},
-        )
-        for entity in entities
+        replace(entity, concepts=linked.get(name, ()), attributes=qualified[name])
+        for entity, name in zip(entities, names, strict=True)
     ]
 
 
@@ -85,7 +72,9 @@ def _concept_lines(mention: str, entity: Entity, target: Target) -> Iterator[tup
         id = fields.field(concept.id, target, " ")
         id = id if ":" in id and not id.startswith(NO_NAMESPACE) else NO_NAMESPACE + id
         yield "N", f"Reference {mention} {id}\t{fields.flat(concept.name or '')}"
-    for key, text in concepts.as_texts(concepts.concept_fields(replace(entity, extra={}))).items():
+    for key, text in concepts.as_texts(
+        concepts.concept_fields(replace(entity, details={}))
+    ).items():
         if key not in (concepts.ID, concepts.NAME):
             yield "#", f"AnnotatorNotes {mention}\t{key}={fields.flat(text)}"
 

@@ -13,11 +13,13 @@ from nerloom.api import Concept, Entity
 
 Fields = dict[str, Any]
 
-ID = "concept"
-"""In an entity's `extra`, this key keeps the file's own spelling where ours would differ."""
-NAME, SCORE = "concept_name", "concept_score"
+ID, NAME, SCORE = "concept", "concept_name", "concept_score"
 EXACT = "concepts"
 """Lists the concepts one by one, where the flat values would read back as something else."""
+SPELLING = "concept"
+"""In an entity's `details`, this key keeps the file's own spelling where ours would differ."""
+KEPT = (ID, f"details.{SPELLING}")
+"""What a format with concepts `keeps`."""
 KEYS = (ID, *(f"concept_{field}" for field in Concept._fields[1:]), EXACT)
 
 _NO_ID = ("", "-", "-1")
@@ -30,24 +32,19 @@ _ONE_ID = re.compile(r"\w[\w:.-]*")
 
 
 def take_concepts(fields: Fields) -> tuple[tuple[Concept, ...], Fields]:
-    """Remove the values that spell concepts. Returns the concepts, and an addition to `extra`."""
+    """Remove the values that spell concepts. Returns the concepts, and an addition to `details`."""
     if fields.get(ID) is None:
         return (), {}
     given = {key: fields.pop(key) for key in KEYS if key in fields}
     concepts = _read(given)
     is_ours = given == (ours := _spelled(concepts)) or as_texts(given) == as_texts(ours)
-    return concepts, {} if is_ours else {ID: given}
+    return concepts, {} if is_ours else {SPELLING: given}
 
 
 def concept_fields(entity: Entity) -> Fields:
     """The values to write. A file's own spelling stays until the concepts change."""
-    given = given_spelling(entity)
+    given = entity.details.get(SPELLING)
     return given if given and _read(given) == entity.concepts else _spelled(entity.concepts)
-
-
-def given_spelling(entity: Entity) -> Fields | None:
-    given = entity.extra.get(ID)
-    return given if isinstance(given, dict) and ID in given else None
 
 
 def as_texts(fields: Mapping[str, Any]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from nerloom.api import Document, Format, Match, Source, Target, join_words
 from nerloom_formats import columns, fields
 from nerloom_formats.column_proof import conll_match
 from nerloom_formats.columns import MARKER, QUOTED, Layout
-from nerloom_formats.details import only_ours
 from nerloom_formats.tagged import PREFIXED, entities_of, read_tag, tags_of
 
 _COMMENT = re.compile(r"# [^\t]*")
@@ -37,7 +36,7 @@ class Conll(Format):
         return conll_match(source)
 
     def keeps(self, key: str) -> bool:
-        return key == "conll"
+        return key == "details.conll"
 
     def read(self, source: Source) -> Iterator[Document]:
         if not source.head.strip():
@@ -51,8 +50,8 @@ class Conll(Format):
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         marking = False
-        for document in only_ours(documents, "conll", target):
-            kept = document.extra.get("conll", {})
+        for document in documents:
+            kept = document.details.get("conll", {})
             sentences = target.sentences(document)
             comments = kept.get("comments", [])
             marked = any(comment.startswith("# newdoc") for _, comment in comments)
@@ -167,8 +166,8 @@ def _document(draft: Draft, layout: Layout, default_id: str) -> Document:
         rows = [[[row[index] for index in order] for row in rows] for rows in draft.sentences]
         kept |= {"rows": rows, "word": order.index(layout.word), "tag": order.index(layout.tag)}
     ids = (found[2] for _, comment in draft.comments if (found := _ID.fullmatch(comment)))
-    extra = {"conll": kept} if kept else {}
-    return Document(next(ids, default_id), text, entities, words=sentences, extra=extra)
+    details = {"conll": kept} if kept else {}
+    return Document(next(ids, default_id), text, entities, words=sentences, details=details)
 
 
 def _rows(

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from nerloom.api import Document, Format, Match, Offsets, Source, Target, split_tag
 from nerloom_formats import fields
-from nerloom_formats.details import only_ours
 from nerloom_formats.tagged import PREFIXED, entities_of, read_tag, tags_of
 
 FORM, MISC = 1, 9
@@ -37,7 +36,7 @@ class Conllu(Format):
         return super().match(source)
 
     def keeps(self, key: str) -> bool:
-        return key == "conllu"
+        return key == "details.conllu"
 
     def read(self, source: Source) -> Iterator[Document]:
         for number, sentences in enumerate(_grouped(_sentences(source)), 1):
@@ -47,9 +46,9 @@ class Conllu(Format):
                 source.invalid(None, f"document {number}: {error}.")
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        for document in only_ours(documents, "conllu", target):
+        for document in documents:
             located = target.sentences(document)
-            sentences = [[list(row) for row in rows] for rows in document.extra.get("conllu", ())]
+            sentences = [[list(row) for row in rows] for rows in document.details.get("conllu", ())]
             sentences = sentences or _new_sentences(document, located, target)
             tags = tags_of(document, located, self.options.scheme or "bio", target)
             key = self.options.tag_key or self._key_in(sentences) or "name"
@@ -79,7 +78,7 @@ class Conllu(Format):
             entities += entities_of(words, tags, self.options.scheme)
         ids = (found[1] for row in sentences[0] if (found := _ID.fullmatch(row[0])))
         name = next(ids, default_id)
-        return Document(name, text, entities, words=located, extra={"conllu": sentences})
+        return Document(name, text, entities, words=located, details={"conllu": sentences})
 
 
 def _is_parsed(line: str) -> bool:

@@ -1,16 +1,18 @@
-"""What readers keep in `extra` for their writers. A user's record may have a key of that name."""
+"""How a JSON record stores the `details` that other formats' readers keep for their writers."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from nerloom.api import Document, Entity, Target
+from nerloom.api import Document, Entity
+from nerloom_formats import brat_details
 
-Owner = TypeVar("Owner", Document, Entity)
+DETAILS = "format_details"
+
+Record = dict[str, Any]
 
 _closed = with_config(ConfigDict(extra="forbid"))
 
@@ -57,34 +59,53 @@ class _Brat(TypedDict):
 
 _SHAPES: dict[tuple[type, str], Any] = {
     (Document, "bioc"): _BioC,
-    (Document, "brat"): _Brat | _BratLines,
+    (Document, "brat"): _Brat | _BratLines,  # the latter up to 0.1
     (Document, "conll"): _Conll,
     (Document, "conllu"): list[list[list[str]]],
     (Document, "pubtator"): _PubTator,
     (Entity, "bioc"): _BioCAnnotation,
     (Entity, "brat"): Annotated[str, Field(pattern=r"^T\S*$")],
+    (Entity, "concept"): Record,
     (Entity, "pubtator"): list[str],
 }
 
 
-def only_ours(documents: Iterable[Document], key: str, target: Target) -> Iterator[Document]:
-    """The documents without what a user has put under a format's key, which is counted as lost."""
-
-    def checked(owner: Owner, noun: str) -> Owner:
-        if key not in owner.extra or _is_ours(type(owner), key, owner.extra[key]):
-            return owner
-        target.losses[f"{noun}' {key!r} details"] += 1
-        return replace(owner, extra={k: v for k, v in owner.extra.items() if k != key})
-
-    for document in documents:
-        entities = [checked(entity, "mentions") for entity in document.entities]
-        yield replace(checked(document, "documents"), entities=entities)
+def take_details(record: Record, owner: type) -> Record:
+    """Remove and return the details of a document or a mention. Other values stay the user's."""
+    if DETAILS not in record:
+        # Up to 0.1 they stood among the user's keys, so only their shape tells them apart.
+        names = [name for name in record if (owner, name) in _SHAPES and record[name]]
+        return {name: record.pop(name) for name in names if _fits(owner, name, record[name])}
+    stored = record[DETAILS]
+    if isinstance(stored, dict) and all(_fits(owner, *item) for item in stored.items()):
+        return record.pop(DETAILS)
+    return {}
 
 
-def _is_ours(owner: type, key: str, value: Any) -> bool:
+def upgrade(document: Document) -> Document:
+    """Up to 0.1, what brat's lines say of a mention was stored only as those lines."""
+    if not isinstance(lines := document.details.get("brat"), list):
+        return document
+    stored = document.entities
+    has_concepts = any(entity.concepts for entity in stored)
+    entities = [
+        replace(
+            old,
+            concepts=old.concepts if has_concepts else read.concepts,
+            attributes={**read.attributes, **old.attributes},
+        )
+        for old, read in zip(stored, brat_details.with_details(stored, lines), strict=True)
+    ]
+    details = document.details | {"brat": {"lines": lines}}
+    return replace(document, entities=entities, details=details)
+
+
+def _fits(owner: type, name: str, value: Any) -> bool:
+    """A writer relies on the shape of its details. Those of another plugin may have any."""
     try:
-        _adapter(owner, key).validate_python(value)
-    except (KeyError, ValidationError):
+        if (owner, name) in _SHAPES:
+            _adapter(owner, name).validate_python(value)
+    except ValidationError:
         return False
     return True
 

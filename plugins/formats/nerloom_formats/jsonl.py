@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nerloom.api import Document, Format, Match, Source, Target
+from nerloom_formats.details import DETAILS
 from nerloom_formats.json_records import is_json, json_line, json_records
 from nerloom_formats.records import to_documents
-from nerloom_formats.spans import entity_record
+from nerloom_formats.spans import entity_record, with_own_keys
 
 
 class JsonLines(Format):
@@ -34,7 +35,10 @@ class JsonLines(Format):
             }
             if document.given_words is not None:
                 record["sentences"] = document.given_words
-            target.stream.write(json_line(record | _still_true(document, target) | record) + "\n")
+            if document.details:
+                record[DETAILS] = document.details
+            record = with_own_keys(record, _still_true(document, target))
+            target.stream.write(json_line(record) + "\n")
 
 
 def _still_true(document: Document, target: Target) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from nerloom.api import Document, Entity, Format, Match, Source, Target
 from nerloom_formats import concepts, fields
 from nerloom_formats.attributes import ATTRIBUTES, take_attributes
-from nerloom_formats.details import only_ours
 
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.S)
 # Prose has `|t|` too, as in `Pr>|t|`. So it must follow a bare id, or one that comes again.
@@ -27,7 +26,7 @@ class PubTator(Format):
         return Match.CERTAIN if _TITLED.search(source.head) else super().match(source)
 
     def keeps(self, key: str) -> bool:
-        return key in ("pubtator", concepts.ID, ATTRIBUTES)
+        return key in ("details.pubtator", *concepts.KEPT, ATTRIBUTES)
 
     def read(self, source: Source) -> Iterator[Document]:
         lines: list[Line] = []
@@ -42,7 +41,7 @@ class PubTator(Format):
         yield from _document(lines, source)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
-        for document in only_ours(documents, "pubtator", target):
+        for document in documents:
             name = fields.field(document.id, target, "|")
             title, abstract = _passages(document, target)
             lines = [f"{name}|t|{title}", f"{name}|a|{abstract}"]
@@ -88,7 +87,7 @@ def _document(lines: list[Line], source: Source) -> Iterator[Document]:
             source.invalid(number, f"expected {expected}; got {line!r:.80}.")
     if "relations" in kept and not entities:
         kept["no_mentions"] = True
-    yield Document(name, text, entities, extra={"pubtator": kept} if kept else {})
+    yield Document(name, text, entities, details={"pubtator": kept} if kept else {})
 
 
 def _is_relation(cells: list[str], text: str) -> bool:
@@ -107,17 +106,19 @@ def _entity(start: int, end: int, cells: list[str]) -> Entity:
             named[key] = value.strip()
         else:
             others.append(cell)
-    (linked, extra), attributes = concepts.take_concepts(named), take_attributes(named)
+    (linked, details), attributes = concepts.take_concepts(named), take_attributes(named)
     if others := others + _named_columns(named):
-        extra["pubtator"] = others
+        details["pubtator"] = others
     label = label.strip(" ")
-    return Entity(start, end, label, text=text, concepts=linked, attributes=attributes, extra=extra)
+    return Entity(
+        start, end, label, text=text, concepts=linked, attributes=attributes, details=details
+    )
 
 
 def _last_columns(entity: Entity) -> list[str]:
     attributes = {ATTRIBUTES: dict(entity.attributes) or None}
     named = concepts.as_texts(concepts.concept_fields(entity) | attributes)
-    return [named.pop(concepts.ID, ""), *entity.extra.get("pubtator", ()), *_named_columns(named)]
+    return [named.pop(concepts.ID, ""), *entity.details.get("pubtator", ()), *_named_columns(named)]
 
 
 def _named_columns(named: dict[str, str]) -> list[str]:
@@ -127,7 +128,7 @@ def _named_columns(named: dict[str, str]) -> list[str]:
 
 def _relations(document: Document, target: Target) -> list[list[str]]:
     """None once a model's mentions, which have scores, have replaced those that they spoke of."""
-    kept = document.extra.get("pubtator", {})
+    kept = document.details.get("pubtator", {})
     relations: list[list[str]] = kept.get("relations", [])
     emptied = not document.entities and not kept.get("no_mentions")
     if emptied or any(entity.score is not None for entity in document.entities):
@@ -140,7 +141,7 @@ def _passages(document: Document, target: Target) -> tuple[str, str]:
     """A text from another format has its first line as the title."""
     text = fields.flat(document.text)
     gap = re.search(r"\n+", document.text)
-    end = document.extra.get("pubtator", {}).get("title_end", gap.end() - 1 if gap else -1)
+    end = document.details.get("pubtator", {}).get("title_end", gap.end() - 1 if gap else -1)
     if not (0 <= end < len(text) - 1 and text[end] == " "):
         end = len(text)
     title, abstract = text[:end], text[end + 1 :]

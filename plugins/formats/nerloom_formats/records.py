@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from nerloom.api import Document, Entity, Offsets, Source, join_words
 from nerloom_formats import JsonlOptions
 from nerloom_formats import spans as shapes
+from nerloom_formats.details import take_details, upgrade
 from nerloom_formats.record_texts import Record, RecordTexts, take_id, unwrapped
 from nerloom_formats.spans import Mention, Utf16
 from nerloom_formats.tagged import entities_of, read_tag
@@ -65,6 +66,7 @@ def _document(
     source = texts.source
     if not isinstance(record, dict):
         raise ValueError("each record must be one JSON object")
+    details = take_details(record, Document)
     is_gliner = "tokenized_text" in record
     counts_tokens = is_gliner or "entity_mentions" in record or options.offsets == "tokens"
     sentences = record.pop("sentences") if _is_nested(record.get("sentences", 0)) else None
@@ -103,9 +105,10 @@ def _document(
         entities += _on_text(parts.entities, text, bool(in_units))
     entities = [source.verified(entity, text, line) for entity in entities]
     for key, value in record.items():
-        if key not in ("bioc", "conll", "conllu") and shapes.holds_annotations(value):
+        if shapes.holds_annotations(value):
             source.omit(f"records' annotations under the key {key!r}, which is not read")
-    return Document(str(name), text, entities, words=sentences, extra=record)
+    document = Document(str(name), text, entities, words=sentences, extra=record, details=details)
+    return upgrade(document)
 
 
 def _take_spans(record: Record, source: Source) -> list[Any] | None:
@@ -113,7 +116,7 @@ def _take_spans(record: Record, source: Source) -> list[Any] | None:
     found += [key for key in shapes.LOOSE_SPAN_KEYS if shapes.holds_spans(record.get(key))]
     spans = _take(record, [*shapes.SPAN_KEYS, *found], (dict, list))
     if spans is None:
-        if record.get("entities") is not None:
+        if record.pop("entities", None) is not None:
             raise ValueError("`entities` must be a list of objects with start, end and label")
         return None
     kept = [s for s in spans if not (isinstance(s, dict) and s.get("answer") in _REFUSED)]

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 from nerloom.api import Entity, Offsets
 from nerloom_formats import concepts
 from nerloom_formats.attributes import ATTRIBUTES, take_attributes
+from nerloom_formats.details import DETAILS, take_details
 from nerloom_formats.tagged import PREFIXED
 
 SPAN_KEYS = ("entities", "entity_mentions", "spans", "label", "labels")
@@ -41,7 +42,7 @@ class Mention(BaseModel):
     def entity(self, start: int, end: int) -> Entity:
         others = dict(self.model_extra or {})
         linked, spelling = concepts.take_concepts(others)
-        attributes = take_attributes(others)
+        attributes, details = take_attributes(others), take_details(others, Entity)
         return Entity(
             start,
             end,
@@ -52,7 +53,8 @@ class Mention(BaseModel):
             concepts=linked,
             attributes=attributes,
             well_formed=self.well_formed,
-            extra=others | spelling,
+            extra=others,
+            details=details | spelling,
         )
 
 
@@ -125,7 +127,14 @@ def entity_record(entity: Entity) -> dict[str, Any]:
     record |= concepts.concept_fields(entity)
     if entity.attributes:
         record[ATTRIBUTES] = dict(entity.attributes)
-    for key, value in entity.extra.items():
-        if key != concepts.ID or not concepts.given_spelling(entity):
-            record[f"{key} (given)" if key in record else key] = value
+    # The concepts are in their file's spelling already.
+    if details := {name: v for name, v in entity.details.items() if name != concepts.SPELLING}:
+        record[DETAILS] = details
+    return with_own_keys(record, entity.extra)
+
+
+def with_own_keys(record: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """Ours first. A user's key that we need too gets " (given)" after it."""
+    for key, value in extra.items():
+        record[f"{key} (given)" if key in record else key] = value
     return record

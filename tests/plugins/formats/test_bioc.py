@@ -106,4 +106,4 @@ def test_a_long_collection_holds_no_part_of_its_documents(file):
         f"<document><id>1</id><passage><offset>0</offset><text>{text}</text></passage></document>"
     )
     documents = read(file("a.xml", f"<collection><key>k</key>{document * 200}</collection>"))
-    assert [d.extra["bioc"]["collection"] for d in documents] == [{"key": "k"}] * 200
+    assert [d.details["bioc"]["collection"] for d in documents] == [{"key": "k"}] * 200

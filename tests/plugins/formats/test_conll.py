@@ -8,7 +8,7 @@ from nerloom import NerloomError
 def test_hash_tokens_are_words_and_comments_are_not(file):
     (document,) = read(file("a.conll", "# sent_id = 1\n#flu\tB-Disease\n#\tO\n"))
     assert words(document) == [["#flu", "#"]]
-    assert (document.id, document.extra["conll"]["comments"]) == ("1", [[0, "# sent_id = 1"]])
+    assert (document.id, document.details["conll"]["comments"]) == ("1", [[0, "# sent_id = 1"]])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import nerloom
 from helpers import read
 from nerloom.data.inspection import nested
 
+pytestmark = pytest.mark.slow
+
 CDR = "corpora/bc5cdr-pubtator/CDR_{}Set.PubTator.txt"
 NCBI = "corpora/ncbi-disease-pubtator/NCBI{}set_corpus.txt"
 BIO = {
@@ -50,8 +52,8 @@ def test_every_mention_goes_through_jsonl_and_back(shared, name, tmp_path):
     assert nerloom.write(documents, tmp_path / "between.jsonl") == {}
     assert nerloom.write(read(tmp_path / "between.jsonl"), tmp_path / "back", format=format) == {}
     back = read(tmp_path / "back")
-    assert [(d.text, d.entities, d.extra) for d in back] == [
-        (d.text, d.entities, d.extra) for d in documents
+    assert [(d.text, d.entities, d.extra, d.details) for d in back] == [
+        (d.text, d.entities, d.extra, d.details) for d in documents
     ]
 
 

@@ -1,3 +1,4 @@
+import json
 import tempfile
 from collections import Counter
 from dataclasses import replace
@@ -96,3 +97,26 @@ def test_a_users_key_never_clashes_with_ours(format, value):
     document = Document("1", "No gout", [Entity(3, 7, "D", extra=keys)], extra=keys)
     (back,), _ = round_trip([document], format)
     assert (back.text, found(back)) == ("No gout", [(3, 7, "D")])
+
+
+def test_a_formats_details_and_a_users_key_of_that_name_are_both_kept(file, tmp_path):
+    file("a.txt", "No gout")
+    (given,) = read(file("a.ann", ann := "T7\tD 3 7\tgout\n#1\tAnnotatorNotes T7\tSure\n"))
+    entity = replace(given.entities[0], extra={"brat": "T2"})
+    document = replace(given, entities=[entity], extra={"brat": ["A1\tmine T2"]})
+    assert round_trip([document], "jsonl") == ([document], {})
+    losses = nerloom.write([document], tmp_path / "out", format="brat")
+    assert (tmp_path / "out/a.ann").read_text() == ann
+    assert losses == {"documents' 'brat' details": 1, "mentions' 'brat' details": 1}
+
+
+@pytest.mark.parametrize(
+    ("value", "key"),
+    [({"mine": [1]}, "details"), ({"conll": {"rows": 3}}, "extra"), ("text", "extra")],
+    ids=["another plugin's", "damaged", "the user's"],
+)
+def test_stored_details_that_no_built_in_writer_can_use_are_carried_along(file, value, key):
+    (document,) = read(file("a.jsonl", json.dumps({"text": "gout", "format_details": value})))
+    assert getattr(document, key) == (value if key == "details" else {"format_details": value})
+    assert round_trip([document], "jsonl") == ([document], {})
+    assert round_trip([document], "conll")[0][0].text == "gout"

@@ -116,7 +116,7 @@ def test_a_damaged_binary_table_is_named(file, name):
 
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
-    with pytest.raises(NerloomError, match=r"nerloom\[tables\]"):
+    with pytest.raises(NerloomError, match=r'install "\.\[tables\]'):
         read(SAMPLES / "xlsx.xlsx")
 
 

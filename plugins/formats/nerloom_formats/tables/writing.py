@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from nerloom.api import MENTION_COLUMNS, Document, Target, columns_of, mention_rows, sections_of
+from nerloom_formats import concepts
 from nerloom_formats.passages import SECTIONS
 from nerloom_formats.records import Record
 from nerloom_formats.spans import entity_record
@@ -18,6 +19,7 @@ from nerloom_formats.tables.rows import ENTITIES
 
 DOCUMENT_COLUMNS: dict[str, type] = {"id": str, "text": str, ENTITIES: str}
 BATCH = 5000
+_IN_A_ROW = {*MENTION_COLUMNS, *concepts.KEPT, "attributes"}
 
 
 class Table(NamedTuple):
@@ -66,20 +68,22 @@ def sections_cell(document: Document) -> Record:
 
 
 def count_beyond_columns(document: Document, target: Target) -> None:
-    """Count the details of a document that are neither columns nor sections."""
-    for key, value in document.extra.items():
+    """Count what a document has that is neither a column nor its sections."""
+
+    def keeps(key: str) -> bool:
+        if key not in document.extra:  # so it is a format's details
+            return False
+        value = document.extra[key]
         is_held = isinstance(value, dict) if key == "table" else key in sections_cell(document)
-        if value and isinstance(value, list | dict) and not is_held:
-            target.losses[f"documents' {key!r} details"] += 1
+        return is_held or not (value and isinstance(value, list | dict))
+
+    target.count_lost(document, keeps)
 
 
 def count_beyond_spans(document: Document, target: Target, held: Collection[str] = ()) -> None:
     """Count the details of mentions other than these, where a mention is a range and a label."""
     for entity in document.entities:
-        target.losses.update(
-            f"mentions' {k!r} details" for k in entity.detail_keys if k not in held
-        )
-        target.losses["mentions' scores"] += entity.score is not None and "score" not in held
+        target.count_lost(entity, lambda key: key in held)
         target.losses["gaps in discontinuous mentions"] += bool(entity.fragments)
 
 
@@ -98,7 +102,7 @@ def _document_rows(
 def _mention_rows(documents: Iterable[Document], target: Target) -> Iterator[Record]:
     for document in documents:
         count_beyond_columns(document, target)
-        count_beyond_spans(document, target, [*MENTION_COLUMNS, "attributes"])
+        count_beyond_spans(document, target, _IN_A_ROW)
         yield from mention_rows(document, target.sentences)
 
 
