@@ -3,8 +3,6 @@
 The Python API is read from the source by griffe, so nothing here imports torch.
 """
 
-import html
-import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,11 +10,10 @@ from typing import Any
 
 import griffe
 import typer
-from typer.cli import get_docs_for_click
 
-from nerloom import Registry
 from nerloom.authoring.reference import markdown
 from nerloom.cli import app
+from nerloom.registry import Entry, Registry
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "docs/reference"
@@ -34,33 +31,46 @@ WIDTH = 100
 
 
 def pages() -> dict[str, str]:
-    made = {"api.md": api(), "commands.md": commands(), "components.md": components()}
+    made = {"api.md": api(), "commands.md": commands(), "components.md": markdown(BuiltIns())}
     return {name: f"{NOTICE}{text.strip()}\n" for name, text in made.items()}
 
 
-def components() -> str:
-    """Of the built-in plugins alone, whatever else is installed."""
-    registry = Registry()
-    built_in = [entry for entry in registry.entries() if entry.distribution == "nerloom"]
-    registry._entries = built_in  # noqa: SLF001
-    return markdown(registry)
+class BuiltIns(Registry):
+    """nerloom's own components alone, whatever else is installed."""
+
+    def entries(self, kind: str | None = None) -> list[Entry]:
+        return [entry for entry in super().entries(kind) if entry.distribution == "nerloom"]
 
 
 def commands() -> str:
     group: Any = typer.main.get_command(app)
-    context: Any = typer.Context(group)
-    listed = [
-        f"| [`{name}`](#nerloom-{name}) | {command.help.splitlines()[0]} |"
+    index = [
+        (f"[`{name}`](#nerloom-{name})", command.help.splitlines()[0])
         for name, command in group.commands.items()
     ]
-    sections = [
-        get_docs_for_click(obj=command, ctx=context, indent=1, name=name, call_prefix="nerloom")
-        for name, command in group.commands.items()
-    ]
-    text = html.unescape("\n".join(sections))
-    text = re.sub(r"(?m)^\* `--help`.*\n| <str>", "", text).replace("**Options**:\n\n\n", "")
     intro = "`nerloom COMMAND --help` prints the same, and `nerloom --version` the version."
-    return "\n".join(["# Commands\n", intro, "\n| Command | Does |\n|---|---|", *listed, "", text])
+    blocks = ["# Commands", intro, _table(("Command", "Does"), index)]
+    for name, command in group.commands.items():
+        blocks += [f"## `nerloom {name}`", command.help]
+        parameters = sorted(command.params, key=lambda p: p.param_type_name != "argument")
+        if rows := [_parameter(p) for p in parameters if not p.hidden]:
+            blocks.append(_table(("Argument or option", "Meaning"), rows))
+    return "\n\n".join(blocks)
+
+
+def _parameter(parameter: Any) -> tuple[str, str]:
+    if parameter.param_type_name == "argument":
+        words = [parameter.metavar or parameter.name.upper()]
+    else:
+        words = [", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))]
+        if not parameter.is_flag:
+            words.append(parameter.metavar or parameter.name.upper())
+    meaning = parameter.help or ""
+    if parameter.required:
+        meaning += " Required."
+    elif parameter.default is not None and parameter.default is not False:
+        meaning += f" Default: `{parameter.default}`."
+    return f"`{' '.join(words)}`", meaning
 
 
 def api() -> str:
@@ -120,7 +130,7 @@ def _described(target: Any, name: str) -> list[str]:
         declared.append(_signature(target["__init__"], name, returns=False))
     blocks = [_code("\n".join(declared)), _docstring(target)]
     if rows := [_row(member) for member in _members(target) if member.is_attribute]:
-        blocks.append("\n".join(["| Attribute | Meaning |", "|---|---|", *rows]))
+        blocks.append(_table(("Attribute", "Meaning"), rows))
     for method in (member for member in _members(target) if member.is_function):
         kinds = sorted(method.labels & {"abstractmethod", "classmethod", "staticmethod"})
         lines = [*(f"@{kind}" for kind in kinds), _signature(method, method.name)]
@@ -135,13 +145,18 @@ def _members(target: Any) -> Iterable[Any]:
             yield member
 
 
-def _row(attribute: Any) -> str:
+def _row(attribute: Any) -> tuple[str, str]:
     code = f"{attribute.name}: {attribute.annotation}" if attribute.annotation else attribute.name
     is_default = attribute.value is not None and "class-attribute" in attribute.labels
     if is_default and not str(attribute.value).startswith("field("):
         code += f" = {attribute.value}"
-    cells = (f"`{code}`", " ".join(_docstring(attribute).split()))
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+    return f"`{code}`", _docstring(attribute)
+
+
+def _table(heading: tuple[str, str], rows: Iterable[tuple[str, str]]) -> str:
+    cells = ([" ".join(c.split()).replace("|", r"\|") for c in row] for row in [heading, *rows])
+    first, *others = (f"| {' | '.join(row)} |" for row in cells)
+    return "\n".join([first, "|---|---|", *others])
 
 
 def _signature(function: Any, name: str, *, returns: bool = True) -> str:
