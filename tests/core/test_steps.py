@@ -56,11 +56,8 @@ def test_streaming_one_text_tags_it_whole(model):
 
 
 def test_what_is_not_text_is_named(model):
-    import pandas
-
-    table = pandas.DataFrame({"text": ["gout", None]})
-    for given in ({"text": "gout"}, table, b"gout", None):
+    for given in ({"text": "gout"}, b"gout", 7):
         with pytest.raises(nerloom.NerloomError, match="Pass a text"):
             model.tag(given)
     with pytest.raises(nerloom.NerloomError, match="item 2 is"):
-        model.tag(table["text"])
+        model.tag(["gout", None])

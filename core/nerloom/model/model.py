@@ -5,6 +5,7 @@ from typing import Any, overload
 
 from nerloom.contracts.parts import PipelineStep
 from nerloom.data.corpora import Split
+from nerloom.data.frames import from_pandas, is_missing
 from nerloom.data.reading import Reader
 from nerloom.documents.document import Document, Documents, unsegmented
 from nerloom.documents.labels import Renames
@@ -49,7 +50,12 @@ class Model:
     def tag(self, texts: Iterable[str | Document]) -> list[Document]: ...
 
     def tag(self, texts: str | Document | Iterable[str | Document]) -> Document | list[Document]:
-        """Tag one text or document, or several. The entities found replace any that it had."""
+        """Tag one text or document, or several, such as the rows of a pandas Series or DataFrame.
+
+        The entities found replace any that a document had.
+        """
+        if is_missing(texts):  # from `series.apply(model.tag)`
+            texts = ""
         if isinstance(texts, str | Document):
             return next(self.stream([texts]))
         return Documents(self.stream(texts))
@@ -80,12 +86,14 @@ class Model:
 def _documents(texts: object) -> Iterator[Document]:
     if isinstance(texts, str | Document):
         texts = [texts]
-    # Going through a mapping or a data frame would tag its keys.
+    elif hasattr(texts, "iloc"):
+        texts = from_pandas(texts)
+    # Going through a mapping or another library's table would tag its keys.
     is_table = isinstance(texts, Mapping) or hasattr(texts, "columns")
     if is_table or isinstance(texts, bytes) or not isinstance(texts, Iterable):
         raise NerloomError(
-            f"cannot tag a {type(texts).__name__}. Pass a text, a Document, or a list of them, "
-            'such as table["text"].'
+            f"cannot tag a {type(texts).__name__}. Pass a text, a Document, a list of them, "
+            "or a pandas Series or DataFrame."
         )
     return (_document(number, text) for number, text in enumerate(texts, 1))
 

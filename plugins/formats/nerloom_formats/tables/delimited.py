@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from nerloom.api import Document, Format, Match, NerloomError, Source, Target
 from nerloom_formats import TableOptions
 from nerloom_formats.records import Record, to_documents
-from nerloom_formats.tables import formulas, headings
+from nerloom_formats.tables import formulas, frames, headings
 from nerloom_formats.tables.rows import AS_RECORDS, ENTITIES, to_records
 from nerloom_formats.tables.writing import as_text, to_table
 from nerloom_formats.tagged import PREFIXED
@@ -54,6 +54,10 @@ class Csv(Format):
 
     def read(self, source: Source) -> Iterator[Document]:
         return to_documents(table_records(source, self.options), AS_RECORDS, source)
+
+    def read_frame(self, frame: Any) -> Iterator[Document]:
+        """For `Model.tag`: a pandas DataFrame or Series is a table too."""
+        return frames.to_documents(frame)
 
     def write(self, documents: Iterable[Document], target: Target) -> None:
         writer = csv.writer(target.stream, delimiter=self.delimiters[0])
