@@ -42,36 +42,36 @@ HGNC_OTHER_NAMES = ("aliasnames", "aliasname", "previousname", "prevname")
 
 def read_table(file: TextIO, label: str) -> Iterator[Entry]:
     """A row has an id, a name, and perhaps synonyms between `|` or `;`. Rows with one id add up."""
-    rows = _rows(file)
+    rows = rows_of(file)
     if not (first := next(rows, None)):
         return
-    headings = _headings(first[1])
-    if _is_hgnc(headings):
-        yield from _genes(headings, _of_width(len(headings), rows))
+    headings = headings_of(first[1])
+    if is_hgnc(headings):
+        yield from _genes(headings, of_width(len(headings), rows))
     elif _is_heading(headings):
-        yield from _concepts(headings, _of_width(len(headings), rows))
+        yield from _concepts(headings, of_width(len(headings), rows))
     elif _is_headless(body := [first, *rows]):
-        yield from _concepts(["id", "name", "synonyms"], _of_width(3, iter(body)))
+        yield from _concepts(["id", "name", "synonyms"], of_width(3, iter(body)))
     else:
         message = "expected a heading with the columns `id` and `name`, and perhaps `synonyms`"
         raise Malformed(first[0], f"{message}; got {first[1]!r:.80}.")
 
 
-def _headings(cells: Sequence[str]) -> list[str]:
+def headings_of(cells: Sequence[str]) -> list[str]:
     headings = [re.sub(r"[^a-z]", "", cell.lower()) for cell in cells]
-    if not _columns(headings, IDS) and not _is_hgnc(headings):
+    if not columns_of(headings, IDS) and not is_hgnc(headings):
         id_columns = [n for n, cell in enumerate(cells) if _ID_HEADING.fullmatch(cell.strip())]
         if len(id_columns) == 1:
             headings[id_columns[0]] = "id"
     return headings
 
 
-def _is_hgnc(headings: Sequence[str]) -> bool:
-    return "hgncid" in headings and bool(_columns(headings, HGNC_SYMBOL))
+def is_hgnc(headings: Sequence[str]) -> bool:
+    return "hgncid" in headings and bool(columns_of(headings, HGNC_SYMBOL))
 
 
 def _is_heading(headings: Sequence[str]) -> bool:
-    return _is_hgnc(headings) or bool(_columns(headings, IDS) and _columns(headings, NAMES))
+    return is_hgnc(headings) or bool(columns_of(headings, IDS) and columns_of(headings, NAMES))
 
 
 def _is_headless(rows: Sequence[Row]) -> bool:
@@ -94,22 +94,22 @@ def _id_shape(id: str) -> int:
 
 
 def _concepts(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
-    id_column, name_column = _columns(headings, IDS)[0], _columns(headings, NAMES)[0]
+    id_column, name_column = columns_of(headings, IDS)[0], columns_of(headings, NAMES)[0]
     synonym_columns = [n for n, heading in enumerate(headings) if SYNONYMS.fullmatch(heading)]
-    obsolete_columns = _columns(headings, OBSOLETE)
+    obsolete_columns = columns_of(headings, OBSOLETE)
     for line, cells in rows:
         id, name = cells[id_column], cells[name_column]
         if not id or not name:
             raise Malformed(line, f"this row has no {'name' if id else 'id'}.")
         check_id(line, id)
-        if not any(_is_yes(line, cells[column]) for column in obsolete_columns):
-            yield Entry(id, name, [name for n in synonym_columns for name in _names(cells[n])])
+        if not any(is_yes(line, cells[column]) for column in obsolete_columns):
+            yield Entry(id, name, [name for n in synonym_columns for name in names_in(cells[n])])
 
 
 def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
     """A gene has its NCBI Gene id where the table gives one, and its symbol as its name."""
     ids, symbols, names, ncbi_ids, statuses, other_symbols, other_names = (
-        _columns(headings, wanted)
+        columns_of(headings, wanted)
         for wanted in [
             ("hgncid",), HGNC_SYMBOL, HGNC_NAME, HGNC_NCBI, ("status",),
             HGNC_OTHER_SYMBOLS, HGNC_OTHER_NAMES,
@@ -127,13 +127,13 @@ def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
                 raise Malformed(line, f"an NCBI Gene id is a whole number; got {ncbi_id!r:.60}.")
             id = f"NCBIGene:{ncbi_id}"
         yield Entry(id, symbol, [cells[column] for column in names])
-        others = [name for n in other_symbols for name in _names(cells[n].replace(",", "|"))]
-        others += [name for n in other_names for name in _names(cells[n])]
+        others = [name for n in other_symbols for name in names_in(cells[n].replace(",", "|"))]
+        others += [name for n in other_names for name in names_in(cells[n])]
         if others:
             yield Entry(id, others[0], others[1:], standing=Standing.RELATED)
 
 
-def _rows(file: TextIO) -> Iterator[Row]:
+def rows_of(file: TextIO) -> Iterator[Row]:
     """The rows that hold anything, below any comments and title. The first shows the delimiter."""
     top: list[str] = []
     candidates: list[int] = []
@@ -143,9 +143,9 @@ def _rows(file: TextIO) -> Iterator[Row]:
         top.append(text)
     if not candidates:
         return
-    headed = (n for n in candidates if _is_heading(_headings(top[n].split(_delimiter(top[n])))))
+    headed = (n for n in candidates if _is_heading(headings_of(top[n].split(delimiter_of(top[n])))))
     skipped = next(headed, candidates[0])
-    delimiter = _delimiter(top[skipped])
+    delimiter = delimiter_of(top[skipped])
     lines: Iterator[str] = chain(top[skipped:], file)
     if delimiter == "\t":
         lines = (_QUOTED_LIST.sub(lambda cell: cell[0].replace('", "', "|"), row) for row in lines)
@@ -163,11 +163,11 @@ def _rows(file: TextIO) -> Iterator[Row]:
         raise Malformed(line, f"not a row of a table: {error}.") from None
 
 
-def _delimiter(line: str) -> str:
+def delimiter_of(line: str) -> str:
     return "\t" if "\t" in line else max(",;", key=line.count)
 
 
-def _of_width(width: int, rows: Iterator[Row]) -> Iterator[Row]:
+def of_width(width: int, rows: Iterator[Row]) -> Iterator[Row]:
     for line, cells in rows:
         if any(cells[width:]):
             message = f"{len(cells)} columns, not {width}. Quote a name that holds the delimiter."
@@ -175,11 +175,11 @@ def _of_width(width: int, rows: Iterator[Row]) -> Iterator[Row]:
         yield line, cells + [""] * (width - len(cells))
 
 
-def _columns(headings: Sequence[str], wanted: Sequence[str]) -> list[int]:
+def columns_of(headings: Sequence[str], wanted: Sequence[str]) -> list[int]:
     return [headings.index(heading) for heading in wanted if heading in headings]
 
 
-def _names(cell: str) -> list[str]:
+def names_in(cell: str) -> list[str]:
     """The names between `|` or line breaks, in a list of quoted names, or else between `;`."""
     if quoted := re.fullmatch(r"""\[?["'](.*)["']\]?""", cell):
         cell = re.sub(r"""["'], ?["']""", "|", quoted[1])
@@ -193,7 +193,7 @@ def _is_id(cell: str) -> bool:
     return bool(re.fullmatch(r"\S*[\d:]\S*", cell))
 
 
-def _is_yes(line: int, cell: str) -> bool:
+def is_yes(line: int, cell: str) -> bool:
     if cell.lower() not in YES + NO:
         raise Malformed(line, f"expected true or false for obsolete; got {cell!r:.60}.")
     return cell.lower() in YES
