@@ -17,6 +17,7 @@ from nerloom.contracts.parts import (
     Refiner,
     Segmenter,
     Setup,
+    Vocabulary,
 )
 from nerloom.contracts.source import InputFiles, Source
 from nerloom.documents.abbreviations import abbreviations_in
@@ -87,6 +88,7 @@ __all__ = [
     "Span",
     "Step",
     "Target",
+    "Vocabulary",
     "abbreviations_in",
     "align",
     "atomic",

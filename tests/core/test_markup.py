@@ -130,20 +130,6 @@ def test_pubmed_centrals_passages_have_section_types(file):
     assert [section.type for section in sections_of(document)] == list(expected.values())
 
 
-def test_segmenting_can_be_limited_to_some_types_of_section():
-    from helpers import SAMPLES, build
-    from nerloom.data.segmenting import segment
-
-    def first_words(*types):
-        rows = segment(build("segmenter", "rules"), document, types)
-        return [document.text[slice(*row[0])] for row in rows]
-
-    document = next(nerloom.read(SAMPLES / "pubmed.xml"))
-    assert first_words("title", "results") == ["Colchicine", "Pain", "Nausea"]
-    assert first_words("abstract") == ["Gout", "Pain", "Nausea"]
-    assert first_words("other") == []
-
-
 def test_a_lone_name_has_a_plain_form():
     from nerloom.documents.plain import plain_text
 

@@ -59,7 +59,7 @@ def test_concepts_reach_the_spans(model, model_folder, monkeypatch):
     linked = disease.linked_to([Concept("X:1", "Kidney"), Concept("X:2", "Failure", 0.5, "near")])
     linked = linked.with_attributes(negated=True)
     result = replace(tagged, entities=[drug, linked])
-    monkeypatch.setattr(nlp.get_pipe("nerloom").model, "tag", lambda text: result)
+    monkeypatch.setattr(nlp.get_pipe("nerloom").loaded, "tag", lambda text: result)
     doc = Doc(nlp.vocab).from_bytes(nlp(TEXT).to_bytes())
     group = doc.spans["nerloom"]
     assert [s.kb_id_ for s in doc.ents] == [s.kb_id_ for s in group] == ["", "X:1|X:2"]

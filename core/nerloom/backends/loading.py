@@ -11,7 +11,9 @@ from nerloom.errors import explaining_missing_libraries, log
 from nerloom.model.builder import Builder
 from nerloom.model.folder import SavedModel
 from nerloom.model.model import Model
+from nerloom.model.pipeline import labels_of
 from nerloom.model.runner import Runner
+from nerloom.model.saving import Recipe
 from nerloom.model.steps import Filter, Recognising
 from nerloom.registry import Registry
 from nerloom.specs.layers import Overrides
@@ -26,25 +28,29 @@ def load(
     *,
     device: str = "auto",
     overrides: Overrides = (),
-    min_score: float = 0,
-    only: Collection[str] = (),
+    vocabulary: PathName | None = None,
+    min_score: float | None = None,
+    only: Collection[str] | None = None,
+    sections: Collection[str] | None = None,
     registry: Registry | None = None,
 ) -> Model:
-    """Load a saved model, which leaves out the mentions scored below `min_score`.
+    """Load a saved model. `overrides` may change any component that does not train.
 
-    Given `only`, it keeps just those labels. `overrides` may change any component that does
-    not train.
+    `vocabulary` is a file of your own names. The model leaves out mentions that score below
+    `min_score`, or lack one of the labels in `only` or the section types in `sections`. None
+    stands for what the model was saved with.
     """
     saved = SavedModel.open(path)
     is_bundled = "bundled" in saved.manifest and device in ("auto", "cpu")
     backend: Backend = "onnx" if saved.is_export or is_bundled else "torch"
-    spec = saved.spec(registry or Registry(), overrides)
-    model = load_on(backend, saved, spec, "cpu" if is_bundled else device)
-    last = Filter.among(model.labels, min_score, only)
-    return Model([*model.steps, last], model.spec, model.training)
+    spec = saved.spec(registry or Registry(), overrides, vocabulary)
+    last = saved.filter(min_score=min_score, only=only, sections=sections)
+    return load_on(backend, saved, spec, "cpu" if is_bundled else device, last)
 
 
-def load_on(backend: Backend, saved: SavedModel, spec: Spec, device: str = "cpu") -> Model:
+def load_on(
+    backend: Backend, saved: SavedModel, spec: Spec, device: str = "cpu", last: Filter | None = None
+) -> Model:
     """A bundled model has the files of both backends."""
     builder = saved.builder(spec)
     network = (_on_torch if backend == "torch" else _on_onnx)(saved, spec, builder, device)
@@ -54,7 +60,10 @@ def load_on(backend: Backend, saved: SavedModel, spec: Spec, device: str = "cpu"
             f"{saved.path} was trained with the parser {before!r} and now has "
             f"{builder.parser.version!r}, so its results may differ."
         )
-    return Model(steps, spec.as_dict(), saved.manifest["training"])
+    if last:
+        steps.append(last.among(labels_of(steps)))
+    recipe = Recipe(saved.path.resolve(), spec, builder)
+    return Model(steps, spec.as_dict(), saved.manifest["training"], recipe)
 
 
 def _on_onnx(saved: SavedModel, spec: Spec, builder: Builder, device: str) -> Runner:

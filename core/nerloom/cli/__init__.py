@@ -29,6 +29,7 @@ for command in (
     models.evaluate,
     tagging.tag,
     tagging.link,
+    tagging.lookup,
     serving.serve,
     sharing.import_,
     sharing.export,

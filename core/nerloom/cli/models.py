@@ -1,7 +1,7 @@
 """The commands that train and score."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -73,13 +73,12 @@ def evaluate(
         str, Argument(metavar="FILE_OR_DATA", help="A file, or a corpus's test split.")
     ],
     reader: "Reader",
+    loading: dict[str, Any],
     strict: o.Strict = False,
     as_json: o.AsJson = False,
     errors: o.Errors = None,
     overwrite: o.Overwrite = False,
     labels: o.Labels = None,
-    settings: o.Settings = None,
-    min_score: o.MinScore = 0,
     device: o.Device = "auto",
 ) -> None:
     """Score a model."""
@@ -88,13 +87,7 @@ def evaluate(
 
     if errors:
         check_output(errors, overwrite, inputs=[data])
-    loaded = nerloom.load(
-        model,
-        device=device,
-        overrides=settings or (),
-        min_score=min_score,
-        registry=reader.registry,
-    )
+    loaded = nerloom.load(model, device=device, registry=reader.registry, **loading)
     evaluation = evaluating.evaluate(loaded, data, strict, o.renames(labels), reader)
     print_evaluation(evaluation, as_json, errors, overwrite)
 

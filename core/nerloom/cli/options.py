@@ -17,13 +17,16 @@ if TYPE_CHECKING:
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files or folders; - is stdin.")]
 SpecName = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or a built-in spec's name.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder, or a bundled model.")]
-MinScore = Annotated[float, Option(metavar="0..1", help="Leave out the mentions scored lower.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one value of the spec.")
 ]
 Labels = Annotated[
     list[str] | None,
     Option("--labels", metavar="OLD=NEW", help="Rename a label. OLD= drops it; * is every other."),
+]
+Vocabulary = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Your own names to find, link or drop: a table, or an OBO file."),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 Scheduler = Annotated[
@@ -78,10 +81,29 @@ def output(
     return Output(out, to, values(to_options, "--to-option"), overwrite)
 
 
+def loading(
+    settings: Settings = None,
+    vocabulary: Vocabulary = None,
+    min_score: Annotated[
+        float | None, Option(metavar="0..1", help="Leave out the mentions scored lower.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Keep only this label. Repeat it for more.")
+    ] = None,
+    sections: Annotated[
+        list[str] | None,
+        Option(metavar="TYPE", help="Keep only this type of section. Repeat it for more."),
+    ] = None,
+) -> dict[str, Any]:
+    """Arguments of `nerloom.load`."""
+    filters = {"min_score": min_score, "only": only or None, "sections": sections or None}
+    return {"overrides": settings or [], "vocabulary": vocabulary, **filters}
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """A command's parameter `reader` or `output` stands for the options of that function."""
+    """A command's parameter `loading`, `output` or `reader` stands for that function's options."""
     own = signature(command).parameters
-    groups = {group.__name__: group for group in (output, reader) if group.__name__ in own}
+    groups = {g.__name__: g for g in (loading, output, reader) if g.__name__ in own}
     options = [option for name, option in own.items() if name not in groups]
     options += [option for g in groups.values() for option in signature(g).parameters.values()]
 

@@ -1,6 +1,6 @@
 """The command that serves a model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -11,6 +11,7 @@ from nerloom.errors import NerloomError, how_to_install
 
 def serve(
     model: o.ModelName,
+    loading: dict[str, Any],
     host: Annotated[
         str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
@@ -21,7 +22,6 @@ def serve(
     max_queue: Annotated[
         int, Option(min=1, metavar="N", help="How many requests may wait for the model.")
     ] = 256,
-    settings: o.Settings = None,
     device: o.Device = "auto",
 ) -> None:
     """Tag over HTTP, and in a page for the browser.
@@ -39,6 +39,6 @@ def serve(
 
     guard, registry = Guard(max_bytes, server.read_token()), nerloom.Registry()
     with server.listen(host, port) as listener:
-        loaded = nerloom.load(model, device=device, overrides=settings or (), registry=registry)
+        loaded = nerloom.load(model, device=device, registry=registry, **loading)
         app = make_app(find(model).resolve().name, Tagger(loaded, registry), guard, max_queue)
         server.run(app, listener, has_token=guard.token is not None)

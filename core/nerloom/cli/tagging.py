@@ -1,10 +1,12 @@
-"""The commands that tag."""
+"""The commands that tag and link."""
 
-from typing import TYPE_CHECKING, Annotated
+import json
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from nerloom.cli import options as o
+from nerloom.cli.output import print_table
 
 if TYPE_CHECKING:
     from nerloom.data.reading import Reader
@@ -15,16 +17,12 @@ def tag(
     model: o.ModelName,
     reader: "Reader",
     output: "Output",
+    loading: dict[str, Any],
     files: Annotated[
         list[str] | None, Argument(metavar="[FILE]...", help="Files or folders; - is stdin.")
     ] = None,
     text: Annotated[
         list[str] | None, Option("--text", metavar="TEXT", help="A text to tag.")
-    ] = None,
-    settings: o.Settings = None,
-    min_score: o.MinScore = 0,
-    only: Annotated[
-        list[str] | None, Option(metavar="LABEL", help="Keep only this label. Repeat it for more.")
     ] = None,
     jobs: Annotated[
         int | None,
@@ -34,7 +32,6 @@ def tag(
     device: o.Device = "auto",
 ) -> None:
     """Find entities in text."""
-    loading = {"overrides": settings or [], "min_score": min_score, "only": sorted(only or ())}
     if jobs or scheduler:
         from nerloom.jobs.bulk import tag_each
         from nerloom.jobs.pool import Pool
@@ -53,9 +50,42 @@ def link(
     reader: "Reader",
     output: "Output",
     settings: o.Settings = None,
+    vocabulary: o.Vocabulary = None,
     labels: o.Labels = None,
 ) -> None:
     """Give ids to the mentions that files already have."""
     from nerloom.jobs import streams
 
-    streams.link(model, files, output, reader, o.renames(labels), overrides=settings or ())
+    loading = o.loading(settings, vocabulary)
+    streams.link(model, files, output, reader, o.renames(labels), **loading)
+
+
+def lookup(
+    model: o.ModelName,
+    terms: Annotated[
+        list[str],
+        Argument(metavar="TERM...", help="Terms, or .txt files with one to a line; - is stdin."),
+    ],
+    label: Annotated[
+        str | None, Option("--label", metavar="LABEL", help="Only this label's concepts.")
+    ] = None,
+    as_json: o.AsJson = False,
+    settings: o.Settings = None,
+    vocabulary: o.Vocabulary = None,
+) -> None:
+    """Show the ids that terms may have, best first."""
+    from nerloom.jobs import streams
+
+    rows = [["term", "concept", "name", "score", "match"]]
+    for term, concepts in streams.lookup(model, terms, label, **o.loading(settings, vocabulary)):
+        if as_json:
+            candidates = [concept.columns([concept]) for concept in concepts]
+            print(json.dumps({"term": term, "candidates": candidates}))
+        else:
+            cells = [
+                [c.id, c.name or "", f"{c.score:.2f}" if c.score else "", c.match or ""]
+                for c in concepts
+            ]
+            rows += [[term, *row] for row in cells or [["none", "", "", ""]]]
+    if not as_json:
+        print_table(rows)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nerloom.documents.document import Document
-from nerloom.documents.entity import Offsets
+from nerloom.documents.concepts import Concept
+from nerloom.documents.document import Document, join_words
+from nerloom.documents.entity import UNTYPED, Entity, Offsets
 from nerloom.documents.parse import Parse
 from nerloom.documents.sentence import Sentence
 
@@ -60,8 +61,11 @@ class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)
 
     @classmethod
     def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
-        """In place of `fit` when fine-tuning, given what the base model's component had fitted."""
-        return cls.fit(options, sentences)
+        """In place of `fit` for a saved model, given what its component had fitted.
+
+        There are sentences when it is fine-tuned, and none when it is saved with new options.
+        """
+        return cls.fit(options, sentences) if sentences else fitted
 
     def save(self, folder: Path) -> None:  # noqa: B027 (optional)
         """Write any files of the component's own. The core stores weights and fitted values."""
@@ -69,11 +73,6 @@ class Part(ABC):  # noqa: B024 (each kind adds its own abstract methods)
 
 class Segmenter(Part):
     """Splits raw text. It is fitted on the training sentences that came ready-split, if any."""
-
-    @classmethod
-    def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
-        """Raw text shows no style of words, so it keeps the base model's."""
-        return cls.fit(options, sentences) if sentences else fitted
 
     @abstractmethod
     def segment(self, text: str) -> Sequence[Sequence[Offsets]]:
@@ -114,6 +113,17 @@ class Linker(Part, PipelineStep):
     def link(self, document: Document) -> Document:
         """The same mentions in the same order, each `linked_to` its concepts or to none."""
 
+    def candidates(self, term: str, label: str | None = None) -> list[Concept]:
+        """What a term may mean outside any document, best first. By default, what `link` gives."""
+        text, words = join_words([term.split()])
+        labels = [label] if label else self.labels or [UNTYPED]
+        alone = (Document("", text, [Entity(0, len(text), each)], words=words) for each in labels)
+        return [concept for d in alone for concept in self.link(d).entities[0].concepts]
+
+    def concept(self, id: str, label: str) -> Concept | None:
+        """What its terminology knows of an id that a vocabulary gives, such as its name."""
+        return None
+
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         return list(map(self._linked, documents))
 
@@ -124,6 +134,21 @@ class Linker(Part, PipelineStep):
             pairs = zip(document.entities, linked.entities, strict=True)
             linked = replace(linked, entities=[old if old.concepts else new for old, new in pairs])
         return _with_words_of(document, linked)
+
+
+class Vocabulary(Refiner):
+    """A refiner of the user's own names. It runs after the linker, and so changes no other id."""
+
+    linker: Linker | None = None
+    """The model's linker, which the core sets, for the mentions that the vocabulary adds."""
+
+    @abstractmethod
+    def link(self, document: Document) -> Document:
+        """The same mentions, with its concepts for those that it names."""
+
+    @abstractmethod
+    def candidates(self, term: str, label: str | None = None) -> list[Concept]:
+        """The concepts that it gives a term, best first."""
 
 
 class Qualifier(Part, PipelineStep):

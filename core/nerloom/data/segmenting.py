@@ -10,14 +10,14 @@ from nerloom.documents.metadata import sections_of
 from nerloom.documents.plain import Plain
 
 
-def segment(segmenter: Segmenter, document: Document, types: Collection[str] = ()) -> Words:
-    """The words of each sentence; given `types`, only those in such sections.
+def segment(segmenter: Segmenter, document: Document) -> Words:
+    """The words of each sentence.
 
     The segmenter sees no markup, and no word or sentence crosses the edge of a section.
     """
     if plain := Plain.of(document):
-        return plain.given_words(_by_section(segmenter, plain.forward(document), types))
-    return _by_section(segmenter, document, types)
+        return plain.given_words(_by_section(segmenter, plain.forward(document)))
+    return _by_section(segmenter, document)
 
 
 def in_sections(document: Document, types: Collection[str]) -> Callable[[int], bool]:
@@ -34,21 +34,17 @@ def in_sections(document: Document, types: Collection[str]) -> Callable[[int], b
     return is_wanted
 
 
-def _by_section(segmenter: Segmenter, document: Document, types: Collection[str]) -> Words:
+def _by_section(segmenter: Segmenter, document: Document) -> Words:
     text = document.text
     edges = sorted(
         {e for section in sections_of(document) for e in section[:2] if 0 < e < len(text)}
     )
-    if not types:  # one call is quicker, and will mostly do
-        whole = segmenter.segment(text)
-        if all(
-            bisect_right(edges, s[0][0]) == bisect_left(edges, s[-1][1]) for s in whole if edges
-        ):
-            return whole
-    is_wanted = in_sections(document, types)
+    whole = segmenter.segment(text)  # one call is quicker, and will mostly do
+    if all(bisect_right(edges, s[0][0]) == bisect_left(edges, s[-1][1]) for s in whole if edges):
+        return whole
     return [
         [(first + start, last + start) for first, last in sentence]
         for start, end in pairwise([0, *edges, len(text)])
-        if text[start:end].strip() and (not types or is_wanted(start))
+        if text[start:end].strip()
         for sentence in segmenter.segment(text[start:end])
     ]

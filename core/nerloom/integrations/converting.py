@@ -13,6 +13,7 @@ from nerloom.model import folder
 from nerloom.model.builder import Builder
 from nerloom.model.folder import SavedModel
 from nerloom.model.model import Model
+from nerloom.model.saving import Recipe
 from nerloom.model.steps import Recognising
 from nerloom.registry import Registry
 from nerloom.specs.spec import load_spec
@@ -60,7 +61,7 @@ def import_from(
             folder.save_components(draft, builder)
             save_weights(network, draft)
             folder.save_manifest(draft, spec, builder, record)
-    return Model(steps, spec.as_dict(), record)
+    return Model(steps, spec.as_dict(), record, Recipe(Path(out).resolve(), spec, builder))
 
 
 def export_to(

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from shutil import copy, copytree
 from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from nerloom.documents.document import Document
     from nerloom.model.model import Model
 
+ADDITIONS = "spacy.json"
 CONCEPT_ATTRS = {
     "concepts": "id",
     "concept_names": "name",
@@ -36,8 +36,10 @@ CONCEPT_ATTRS = {
         "device": "auto",
         "spans_key": "nerloom",
         "overwrite_ents": False,
-        "min_score": 0.0,
+        "min_score": None,
+        "only": None,
         "overrides": [],
+        "vocabulary": None,
     },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
 )
@@ -52,56 +54,53 @@ class Recognizer:
         device: str,
         spans_key: str,
         overwrite_ents: bool,
-        min_score: float = 0,
+        min_score: float | None = None,
+        only: Sequence[str] | None = None,
         overrides: Sequence[str] = (),
+        vocabulary: str | None = None,
     ) -> None:
         from nerloom.model.folder import find
 
         self.name, self.spans_key, self.overwrite_ents = name, spans_key, overwrite_ents
-        self.folder, self.device, self.min_score = find(model).resolve(), device, min_score
-        self.overrides = overrides
+        self.folder = find(model).resolve()
+        self.settings: dict[str, Any] = {"device": device, "min_score": min_score, "only": only}
+        self.additions: dict[str, Any] = {"overrides": list(overrides), "vocabulary": vocabulary}
+        self.saved_additions: dict[str, Any] = {}
+        """Those that the folder's model has already, and that must not be made twice."""
         # `spacy.load` builds the component first, and only then tells it of the pipeline's copy.
         with suppress(nerloom.NerloomError):
-            self.model  # noqa: B018
+            self.loaded  # noqa: B018
 
     @cached_property
-    def model(self) -> "Model":
-        """The loaded model. If it cannot be loaded, the first use says why."""
-        return nerloom.load(
-            self.folder, device=self.device, min_score=self.min_score, overrides=self.overrides
-        )
+    def loaded(self) -> "Model":
+        """The model, or the reason why not. spaCy would read an attribute `model` too early."""
+        new = {k: v for k, v in self.additions.items() if v != self.saved_additions.get(k)}
+        return nerloom.load(self.folder, **self.settings, **new)
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._annotate(doc, self.model.tag(doc.text))
+        return self._annotate(doc, self.loaded.tag(doc.text))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Tag many documents, a batch at a time."""
         for batch in minibatch(docs, batch_size):
-            yield from map(self._annotate, batch, self.model.tag([doc.text for doc in batch]))
+            yield from map(self._annotate, batch, self.loaded.tag([doc.text for doc in batch]))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Copy the model into a pipeline's folder, which then needs no other."""
-        from nerloom.files.storage import remove
-        from nerloom.model.folder import MODEL_FILES, read_manifest
+        """Save the model in a pipeline's folder, which then needs no other file."""
+        from nerloom.files.storage import write_json
 
-        read_manifest(self.folder)
-        if Path(path).resolve() == self.folder:
-            return
-        Path(path).mkdir(parents=True, exist_ok=True)
-        for name in [*MODEL_FILES, *(file.name for file in self.folder.glob("LICENSE*"))]:
-            source, target = self.folder / name, Path(path, name)
-            remove(target)
-            if source.is_dir():
-                copytree(source, target)
-            elif source.exists():
-                copy(source, target)
+        self.loaded.save(path, overwrite=True)
+        write_json(Path(path, ADDITIONS), self.additions)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Use the copy in a pipeline's folder. One saved by the first release has none."""
+        from nerloom.files.storage import peek_json
+
         if Path(path).exists():
             self.folder = Path(path).resolve()
+            self.saved_additions = peek_json(self.folder / ADDITIONS)
             with suppress(AttributeError):
-                del self.model
+                del self.loaded
         return self
 
     def _annotate(self, doc: Doc, tagged: "Document") -> Doc:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
@@ -107,14 +107,14 @@ class Job:
     def settings(self, reader: Reader) -> Fingerprint:
         """All but the input that decides an output."""
         saved, registry = folder.SavedModel.open(self.model), reader.registry
-        spec = saved.spec(registry, self.loading["overrides"])
+        spec = saved.spec(registry, self.loading["overrides"], self.loading["vocabulary"])
         builder = saved.builder(spec)
         labels = [*builder.labels, *labels_of([*map(builder.build, spec.of_kind("refiner"))])]
-        Filter.among(labels, self.loading["min_score"], self.loading["only"])
+        last = saved.filter(**{f.name: self.loading[f.name] for f in fields(Filter)}).among(labels)
         return fingerprint(
             [*spec.pipeline(), *(Choice("", e, Options()) for e in registry.entries("format"))],
             saved=[choice.slot for choice in spec.stages()],
-            **self.loading,
+            **{**self.loading, **asdict(last)},
             reading={key: self.reading[key] for key in ("format", "options", "encoding")},
             format=self.output.format,
             options=self.output.options,

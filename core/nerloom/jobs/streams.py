@@ -1,16 +1,19 @@
-"""The commands that stream their inputs to one output: convert, inspect, tag and link."""
+"""The commands that stream their inputs to one output: convert, inspect, tag, link and lookup."""
 
+import csv
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
+from os.path import isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nerloom import collector
-from nerloom.contracts.source import Problems
+from nerloom.contracts.source import Problems, Source
 from nerloom.data.reading import PathName, Reader, read_inputs
 from nerloom.data.writing import Output, Writer, check_output
+from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document
 from nerloom.documents.labels import Renames, labels_in, relabel_all
 from nerloom.documents.terminal import highlight, visible
@@ -71,6 +74,28 @@ def link(
     loaded = _load(model, device="cpu", registry=reader.registry, **loading)
     given = relabel_all(stream.documents, renames)
     stream.write(loaded.link(_noting_ids(given, loaded.labels, stream.in_place)))
+
+
+def lookup(
+    model: PathName, terms: Sequence[str], label: str | None, **loading: Any
+) -> Iterator[tuple[str, list[Concept]]]:
+    """A file's name stands for the terms on its lines."""
+    loaded = _load(model, device="cpu", **loading)
+    for given in terms:
+        is_file = given == "-" or given.lower().endswith((".txt", ".csv", ".tsv", ".gz"))
+        is_file = is_file or ("." in given and isfile(given))  # noqa: PTH113 (it never raises)
+        for term in _terms_in(given) if is_file else [given]:
+            yield term, loaded.lookup(term, label)
+
+
+def _terms_in(name: str) -> Iterator[str]:
+    with Source(None if name == "-" else Path(name)) as source:
+        for number, line in source.lines():
+            cells = next(csv.reader([line]), []) if source.suffix == ".csv" else line.split("\t")
+            terms = [cell.strip() for cell in cells if cell.strip()]
+            if len(terms) > 1:
+                raise NerloomError(f"{source.name}:{number}: expected one term to a line.")
+            yield from terms
 
 
 class _Stream:

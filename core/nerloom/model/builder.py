@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
-from nerloom.contracts.parts import Parser, Part, PipelineStep, Segmenter, Setup
+from nerloom.contracts.parts import Parser, Part, PipelineStep, Segmenter, Setup, Vocabulary
 from nerloom.documents.sentence import Sentence
 from nerloom.model.parsing import Parsing
 from nerloom.model.segmenting import Segmenting
@@ -76,7 +76,15 @@ class Builder:
         return [Parsing(self.build(choice, sentences)) for choice in spec.of_kind("parser")]
 
     def after_network(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> list[PipelineStep]:
-        return [self.build(c, sentences) for c in spec.of_kind("refiner", "linker", "qualifier")]
+        refiners, linkers, qualifiers = (
+            [self.build(choice, sentences) for choice in spec.of_kind(kind)]
+            for kind in ("refiner", "linker", "qualifier")
+        )
+        vocabularies = [refiner for refiner in refiners if isinstance(refiner, Vocabulary)]
+        for vocabulary in vocabularies:
+            refiners.remove(vocabulary)
+            vocabulary.linker = next(iter(linkers), None)
+        return [*refiners, *linkers, *vocabularies, *qualifiers]
 
     def around(self, spec: Spec, recognising: PipelineStep) -> list[PipelineStep]:
         """All the steps of a model that does not train, around the one that finds its mentions."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from nerloom.contracts.parts import Linker
+from nerloom.contracts.parts import Linker, Vocabulary
 from nerloom.contracts.portable import Portable
 from nerloom.data.corpora import Corpus, Split, read_test
 from nerloom.data.reading import Reader
@@ -16,6 +16,7 @@ from nerloom.documents.labels import Renames, labels_in
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import pipeline
 from nerloom.model.linking import link
+from nerloom.model.steps import Filter
 from nerloom.scoring.concepts import spellings
 from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import Evaluation
@@ -30,6 +31,8 @@ def evaluate(
     model: "Model", data: Split, strict: bool, renames: Renames, reader: Reader
 ) -> Evaluation:
     documents, corpus = read_test(data, reader)
+    for last in pipeline.of_type(model.steps, Filter):  # what is not asked for is no miss
+        documents = Filter(sections=last.sections)(documents)
     gold = _gold(model, documents, corpus, reader, renames)
     gold.check(strict)
     _check_labels(gold.documents, model.labels)
@@ -54,7 +57,7 @@ def held_against(
     trained_on_dev: bool | None = None,
 ) -> Evaluation:
     """Score what some steps found, and also their ids for the gold mentions, if both have ids."""
-    has_ids = pipeline.of_type(steps, Linker) and spellings(gold.documents)
+    has_ids = any(isinstance(s, Linker | Vocabulary) for s in steps) and spellings(gold.documents)
     bare = (replace(d, entities=[e.linked_to([]) for e in d.entities]) for d in gold.documents)
     linked = list(link(steps, bare)) if has_ids else None
     return gold.evaluate(found, strict=strict, trained_on_dev=trained_on_dev, linked=linked)

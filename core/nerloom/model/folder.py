@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from nerloom.contracts.kinds import KEYS
+from nerloom.contracts.parts import Part
 from nerloom.data.reading import PathName
-from nerloom.errors import NerloomError
+from nerloom.errors import NerloomError, log
 from nerloom.files.storage import atomic, remove
 from nerloom.model.builder import Builder
+from nerloom.model.steps import Filter
 from nerloom.model.upgrade import FORMAT_VERSION, upgrade
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
@@ -70,11 +72,26 @@ class SavedModel:
         with (self.path / (GRAPH if self.is_export else WEIGHTS)).open("rb") as weights:
             return hashlib.file_digest(weights, "sha256").hexdigest()
 
-    def spec(self, registry: Registry, overrides: Overrides = ()) -> Spec:
+    def filter(self, **given: Any) -> Filter:
+        """The saved filter, with the settings that are given and not None."""
+        given = {name: value for name, value in given.items() if value is not None}
+        return Filter(**self.manifest.get("filter", {}) | given)
+
+    def spec(
+        self, registry: Registry, overrides: Overrides = (), vocabulary: PathName | None = None
+    ) -> Spec:
         """The saved spec. `overrides` may change any component that does not train."""
         stored = {**self.manifest["spec"], "loggers": []}
         stored["training"] = stored.get("training", {}) | {"callbacks": []}  # tagging needs neither
         raw = RawSpec.of(stored, overrides)
+        for key in ("refiners", "qualifiers"):
+            old = {component["name"] for component in stored.get(key) or ()}
+            now = held if isinstance(held := raw.values.get(key), list) else []
+            new = {str(raw.name_at(f"{key}.{n}")) for n in range(len(now))}
+            if (lost := ", ".join(sorted(old - new))) and new - old:
+                log.warning(f"`{key}=` takes away the model's {lost}. To add, write `{key}+=`.")
+        if vocabulary is not None:
+            raw.override({"refiners+": {"name": "vocabulary", "file": str(vocabulary)}})
         for key in ["pooling", *(key for key, kind in KEYS.items() if kind.trains)]:
             if raw.values.get(key) != stored.get(key):
                 raise NerloomError(f"the {key} of a trained model cannot be changed.")
@@ -155,15 +172,21 @@ def saving(path: Path) -> Iterator[Path]:
 def save_components(folder: Path, builder: Builder) -> None:
     remove(folder / COMPONENTS)
     with saving(folder / COMPONENTS) as draft:
-        for slot, part in builder.parts.items():
-            (draft / slot).mkdir(parents=True)
-            part.save(draft / slot)
-            if not any((draft / slot).iterdir()):
-                (draft / slot).rmdir()
-        (draft / FITTED).write_text(json.dumps(builder.fitted), "utf-8")
+        save_parts(draft, builder.parts, builder.fitted)
 
 
-def save_manifest(folder: Path, spec: Spec, builder: Builder, training: Mapping[str, Any]) -> None:
+def save_parts(components: Path, parts: Mapping[str, Part], fitted: Mapping[str, Any]) -> None:
+    for slot, part in parts.items():
+        (components / slot).mkdir(parents=True)
+        part.save(components / slot)
+        if not any((components / slot).iterdir()):
+            (components / slot).rmdir()
+    (components / FITTED).write_text(json.dumps(fitted), "utf-8")
+
+
+def save_manifest(
+    folder: Path, spec: Spec, builder: Builder, training: Mapping[str, Any], **more: Any
+) -> None:
     """Written last: with it, the folder is a model."""
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -180,6 +203,7 @@ def save_manifest(folder: Path, spec: Spec, builder: Builder, training: Mapping[
         },
         "parser_version": builder.parser and builder.parser.version,
         "training": training,
+        **more,
     }
     with saving(folder / MANIFEST) as draft:
         draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")

@@ -1,19 +1,23 @@
 """A trained model: documents in, tagged documents out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any, overload
 
 from nerloom.contracts.parts import PipelineStep
 from nerloom.data.corpora import Split
 from nerloom.data.frames import from_pandas, is_missing
-from nerloom.data.reading import Reader
+from nerloom.data.reading import PathName, Reader
+from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, Documents, unsegmented
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError
 from nerloom.model import evaluating, pipeline
-from nerloom.model.linking import link
+from nerloom.model.linking import link, lookup
 from nerloom.model.runner import Runner
-from nerloom.model.steps import Recognising
+from nerloom.model.saving import Recipe
+from nerloom.model.steps import Filter, Recognising
 from nerloom.scoring.scores import Scores
 
 
@@ -21,8 +25,13 @@ class Model:
     """Made by `nerloom.load` or `nerloom.train`."""
 
     def __init__(
-        self, steps: Sequence[PipelineStep], spec: Mapping[str, Any], training: Mapping[str, Any]
+        self,
+        steps: Sequence[PipelineStep],
+        spec: Mapping[str, Any],
+        training: Mapping[str, Any],
+        recipe: Recipe | None = None,
     ) -> None:
+        self._recipe = recipe
         self.steps = tuple(steps)
         """What a document passes through, in order."""
         self.spec = spec
@@ -70,6 +79,17 @@ class Model:
         A mention keeps its own ids if the model cannot link its label.
         """
         return link(self.steps, _documents(documents))
+
+    def lookup(self, term: str, label: str | None = None) -> list[Concept]:
+        """The concepts that a term may mean, best first, and those of the vocabulary before all."""
+        return lookup(self.steps, term, label)
+
+    def save(self, folder: PathName, *, overwrite: bool = False) -> None:
+        """Save the model as it was loaded: with its vocabulary, overrides and filter."""
+        if not self._recipe:
+            raise NerloomError("only a model that was loaded, trained or imported can be saved.")
+        last = next(iter(pipeline.of_type(self.steps, Filter)), Filter())
+        self._recipe.save(Path(folder), overwrite, self.training, filter=asdict(last))
 
     def evaluate(
         self,

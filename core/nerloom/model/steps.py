@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from nerloom.contracts.parts import PipelineStep
+from nerloom.data.segmenting import in_sections
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
+from nerloom.documents.metadata import SECTION_TYPES, sections_of
 from nerloom.documents.sentence import Sentence, Span, sentences_of
-from nerloom.errors import NerloomError, suggest
+from nerloom.errors import NerloomError, log, suggest
 from nerloom.model import windows
 from nerloom.model.runner import Runner
 from nerloom.scoring.calibration import Calibration
@@ -49,28 +51,50 @@ class Recognising(PipelineStep):
 
 @dataclass
 class Filter(PipelineStep):
-    """Keeps the mentions that score enough and, if `only` lists any labels, have one of them."""
+    """Keeps the mentions that score enough, and have one of any labels and section types listed.
+
+    It comes last, as a mention that is left out may still define an abbreviation or an organism.
+    """
 
     min_score: float = 0
     only: Collection[str] = ()
+    sections: Collection[str] = ()
 
-    @classmethod
-    def among(cls, labels: Collection[str], min_score: float, only: Collection[str]) -> "Filter":
-        """A filter for a model with these labels, or an error that says what is wrong with it."""
-        if isinstance(only, str):
-            raise NerloomError(f"`only` takes a list of labels, as in only=[{only!r}].")
-        for label in only:
-            if label not in labels:
-                raise NerloomError(f"the model has no label {label!r}. {suggest(label, labels)}")
-        if not 0 <= min_score <= 1:
-            raise NerloomError(f"the least score must be from 0 to 1; got {min_score}.")
-        return cls(min_score, frozenset(only))
+    def __post_init__(self) -> None:
+        self._has_warned = False
+        if not 0 <= self.min_score <= 1:
+            raise NerloomError(f"the least score must be from 0 to 1; got {self.min_score}.")
+
+    def among(self, labels: Collection[str]) -> "Filter":
+        """The filter in a model with these labels, or an error that says what is wrong with it."""
+        for option, given, noun, valid in [
+            ("only", self.only, "label", labels),
+            ("sections", self.sections, "section type", SECTION_TYPES),
+        ]:
+            if isinstance(given, str):
+                raise NerloomError(f"`{option}` takes a list of {noun}s: {option}=[{given!r}].")
+            for name in given:
+                if name not in valid:
+                    raise NerloomError(f"the model has no {noun} {name!r}. {suggest(name, valid)}")
+        return Filter(self.min_score, sorted(self.only), sorted(self.sections))
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        if not (self.min_score or self.only):
+        if not (self.min_score or self.only or self.sections):
             return list(documents)
-        return [replace(d, entities=list(filter(self._keeps, d.entities))) for d in documents]
+        return [replace(d, entities=list(filter(self._keeps, self._placed(d)))) for d in documents]
 
     def _keeps(self, entity: Entity) -> bool:
         is_sure = entity.score is None or entity.score >= self.min_score
         return is_sure and (not self.only or entity.label in self.only)
+
+    def _placed(self, document: Document) -> Sequence[Entity]:
+        if not self.sections:
+            return document.entities
+        if not (self._has_warned or "other" in self.sections or sections_of(document)):
+            self._has_warned = True
+            log.warning(
+                f"a text with no sections, such as {document.id!r}, is of the type `other`, "
+                "so its mentions are left out."
+            )
+        is_wanted = in_sections(document, self.sections)
+        return [entity for entity in document.entities if is_wanted(entity.start)]

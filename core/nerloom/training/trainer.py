@@ -19,6 +19,7 @@ from nerloom.model.builder import Builder
 from nerloom.model.evaluating import report_inexpressible
 from nerloom.model.model import Model
 from nerloom.model.parsing import with_parses
+from nerloom.model.saving import Recipe
 from nerloom.model.steps import Recognising
 from nerloom.registry import Registry
 from nerloom.scoring.scores import NOTHING_LEARNED
@@ -120,7 +121,9 @@ class Trainer:
             _warn_if_unlearned(record, loop.progress.step)
             if is_main:
                 folder.save_manifest(path, spec, builder, record)
-        return Model(steps, spec.as_dict(), record)
+        return Model(
+            steps, spec.as_dict(), record, Recipe(self.workspace.out.path.resolve(), spec, builder)
+        )
 
     def _check_components(self) -> None:
         """A missing extra or pretrained model must show before the parser's long work."""

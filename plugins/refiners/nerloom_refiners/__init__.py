@@ -1,7 +1,6 @@
 """Refiners: corrections to a whole document, after the network."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic import Field
 
@@ -24,19 +23,6 @@ class RepeatsOptions(Options):
     """The score that it needs."""
 
 
-class NamesOptions(Options):
-    """Your own lists add or veto mentions. Each is a file in UTF-8 with one name to a line."""
-
-    add: dict[str, Path] = Field(default={})
-    """A file for each label. Its names are added with score 1, where they touch no mention."""
-    veto: Path | None = None
-    """A file of names that are never mentions."""
-    ignore_case: bool = False
-    """Match names in any case."""
-    override: bool = False
-    """Let a listed name replace the mentions that it touches, whatever their label."""
-
-
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     def refiner(name: str, factory: str, options: type[Options]) -> Component:
@@ -44,4 +30,3 @@ def nerloom_components() -> Iterator[Component]:
 
     yield refiner("abbreviations", "abbreviations:Abbreviations", AbbreviationsOptions)
     yield refiner("repeats", "repeats:Repeats", RepeatsOptions)
-    yield refiner("names", "names:Listed", NamesOptions)

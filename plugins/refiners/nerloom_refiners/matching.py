@@ -19,8 +19,7 @@ FEW = 30
 class Names:
     """Matches whole words, whatever the spacing between them."""
 
-    def __init__(self, names: Iterable[str], *, ignore_case: bool = False) -> None:
-        self.ignore_case = ignore_case
+    def __init__(self, names: Iterable[str]) -> None:
         self.trie: dict[tuple[int, str], int] = {}
         """From a node and a word to the next node."""
         self.keys: dict[int, Key] = {}
@@ -36,7 +35,7 @@ class Names:
         words = _WORD.findall(name)
         if SOFT_HYPHEN in name:
             words = [word.replace(SOFT_HYPHEN, "") for word in words]
-        return tuple(map(str.casefold, words) if self.ignore_case else words)
+        return tuple(words)
 
     def find(self, text: str) -> Iterator[tuple[Key, Offsets]]:
         """The key and place of every match, from the left, and the longest first at each word."""
@@ -51,7 +50,7 @@ class Names:
 
     def _starts(self, text: str) -> list[int]:
         """Of the words that may begin a name."""
-        if self.ignore_case or len(self.first_words) > FEW or SOFT_HYPHEN in text:
+        if len(self.first_words) > FEW or SOFT_HYPHEN in text:
             words = zip(_WORD.finditer(text), self.key(text), strict=True)
             return [place.start() for place, word in words if word in self.first_words]
         starts = set()

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from nerloom.api import Component, NerloomError, Options, hookimpl
+from nerloom_terminology import vocabulary
 
 NERLOOM_API = 1
 
@@ -59,6 +60,7 @@ class DictionaryOptions(TerminologyOptions):
 
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
+    yield from vocabulary.components()
     yield Component(
         "mixer",
         "terms",

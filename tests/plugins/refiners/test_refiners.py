@@ -1,9 +1,8 @@
 import pytest
 
 from helpers import build, found, named
-from nerloom import Document, Entity, NerloomError
+from nerloom import Document, Entity
 from nerloom.api import abbreviations_in
-from nerloom_refiners.matching import Names
 
 
 def refined(name, text, *mentions, **options):
@@ -58,40 +57,3 @@ def test_only_confident_mentions_are_repeated_and_only_as_whole_words():
     text = "renal failure, gout; renal\nfailure, gout, adrenal failure"
     document = refined("repeats", text, ("renal failure", "D", 0.9), ("gout", "D", 0.3))
     assert [e.text for e in document.entities] == ["renal failure", "gout", "renal\nfailure"]
-
-
-def test_lists_add_the_longest_name_and_veto(file):
-    lists = {
-        "add": {"C": file("add.txt", "\ufefffolic acid \r\n\r\nacid\r\nzinc")},
-        "veto": file("veto.txt", "pain\n"),
-    }
-    text, given = "Folic acid, zinc lack, pain", [("zinc lack", "D", 0.5), ("pain", "D", 0.9)]
-    assert named(refined("names", text, *given, **lists)) == [("acid", "C"), ("zinc lack", "D")]
-    assert named(refined("names", text, *given, **lists, ignore_case=True))[0][0] == "Folic acid"
-
-
-def test_a_list_wins_over_the_model_if_told_to(file):
-    add, given = {"Gene": file("add.txt", "BRCA1")}, [("BRCA1", "C", 0.9), ("gout", "D", 0.9)]
-    for override, label in [(False, "C"), (True, "Gene")]:
-        document = refined("names", "BRCA1 in gout", *given, add=add, override=override)
-        assert named(document) == [("BRCA1", label), ("gout", "D")]
-
-
-def test_a_list_saved_by_a_spreadsheet_matches(file):
-    add = {"C": file("add.csv", '"1,2-diol"\r\n"zinc",\r\n2,4-D,,\r\n"the ""pill"""\r\n')}
-    names = ["1,2-diol", "zi\xadnc", "2,4-D", 'the "pill"']
-    assert [e.text for e in refined("names", " or ".join(names), add=add).entities] == names
-
-
-def test_a_name_takes_room_in_proportion_to_its_length(file):
-    name = " ".join(f"w{number}" for number in range(6000))
-    assert len(Names([name]).trie) == 6000
-    assert named(refined("names", name, add={"C": file("add.txt", name)})) == [(name, "C")]
-
-
-@pytest.mark.parametrize(
-    "content", [b"zinc\tC", b'"zinc","C"', b'"zinc\noxide"', "zinc".encode("utf-16"), b"caf\xe9"]
-)
-def test_a_list_that_would_match_nothing_is_refused(file, content):
-    with pytest.raises(NerloomError, match=r"veto\.txt"):
-        refined("names", "zinc", veto=file("veto.txt", content))

@@ -72,7 +72,7 @@ def try_out(
     path: Path, original: Model, documents: Sequence[Document], registry: Registry
 ) -> tuple[Agreement, float]:
     """How far new graphs agree with the original, and the tolerance for their probe."""
-    exported = load(path, device="cpu", registry=registry)
+    exported = load(path, device="cpu", min_score=0, only=(), sections=(), registry=registry)
     try:
         tagged = exported.tag(documents)
         tolerance = Probe.load(path / folder.COMPONENTS).tolerance(exported.network)
