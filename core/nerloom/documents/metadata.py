@@ -32,18 +32,16 @@ _LABELS = {
 SECTION_TYPES = (*_HEADINGS, "other")
 
 
-class _Range(NamedTuple):
+class Section(NamedTuple):
+    """A part of a text."""
+
     start: int
     end: int
     name: str
-
-
-class Section(_Range):
-    """A part of a text. It unpacks as its start, its end and its name, which may be empty."""
-
-    type = "other"
+    """Its heading, which may be empty."""
+    type: str
     """One of `SECTION_TYPES`."""
-    in_abstract = False
+    in_abstract: bool
     """True for the parts of a structured abstract too, which have types such as `methods`."""
 
 
@@ -108,10 +106,9 @@ def _of_passage(passage: dict[str, Any]) -> dict[str, Any]:
 
 
 def _section(start: int, end: int, name: str, **more: Any) -> Section:
-    section, is_labelled = Section(start, end, name), more.get("abstract") is True
-    section.type = _type_of(str(more.get("kind", "")), name, is_labelled)
-    section.in_abstract = is_labelled or section.type == "abstract"
-    return section
+    is_labelled = more.get("abstract") is True
+    type = _type_of(str(more.get("kind", "")), name, is_labelled)
+    return Section(start, end, name, type, is_labelled or type == "abstract")
 
 
 @lru_cache(1024)

@@ -240,12 +240,12 @@ def _new_frame(document: Document) -> Record:
     text, sections = document.text, sections_of(document)
     parts: list[tuple[Record, int, int]] = [({"type": s.name}, s.start, s.end) for s in sections]
     # A heading such as "Animals" does not show its type, which then needs an infon of its own.
-    names_alone = [{"start": start, "end": end, "name": name} for start, end, name in sections]
+    names_alone = [{"start": s.start, "end": s.end, "name": s.name} for s in sections]
     guesses = sections_of(Document("", text, extra={SECTIONS: names_alone}))
     for (infons, _, _), section, guess in zip(parts, sections, guesses, strict=True):
         if section.type != guess.type:
             infons["section_type"] = section.type
-    edges = [0, *(edge for start, end, _ in sections for edge in (start, end)), len(text)]
+    edges = [0, *(edge for s in sections for edge in (s.start, s.end)), len(text)]
     outside = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     if not sections or edges[1] or edges != sorted(edges) or outside.strip():
         parts = [({}, 0, len(text))]
