@@ -62,9 +62,8 @@ def test_a_mirror_stands_in_for_the_published_address(address, file, monkeypatch
 def test_the_catalogue_has_the_published_addresses_and_checksums(shared):
     with (shared / "corpora/manifest.tsv").open() as manifest:
         rows = [" ".join(row) for row in csv.reader(manifest, delimiter="\t")]
-    files = [
-        (listing, *file) for listing in catalogue().values() for file in listing.files.values()
-    ]
+    published = [listing for listing in catalogue().values() if listing.url]
+    files = [(listing, *file) for listing in published for file in listing.files.values()]
     assert len(files) == 40
     for listing, remote, checksum in files:
         (row,) = [row for row in rows if f"{listing.url}/{remote}" in row]

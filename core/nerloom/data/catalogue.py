@@ -18,7 +18,8 @@ from nerloom.errors import NerloomError, log
 from nerloom.files.storage import atomic, cache_folder
 from nerloom.shipped import named, shipped
 
-Split = Literal["train", "dev", "test"]
+SplitName = Literal["train", "dev", "test"]
+SPLITS: tuple[str, ...] = get_args(SplitName)
 RETRIES = 2
 
 
@@ -31,7 +32,7 @@ class Listing:
     name: str
     labels: list[str]
     url: str = ""
-    files: dict[Split, tuple[str, str] | Path] = field(default_factory=dict)
+    files: dict[SplitName, tuple[str, str] | Path] = field(default_factory=dict)
     """For each split, its path under the address and its checksum, or a file that is shipped."""
     dev_documents: int = 0
     """Where there is no dev file: so many documents at the end of the train file are dev."""
@@ -39,7 +40,7 @@ class Listing:
     @property
     def splits(self) -> list[str]:
         """Those that it has."""
-        return [split for split in get_args(Split) if self._file_of(split) in self.files]
+        return [split for split in SPLITS if self._file_of(split) in self.files]
 
     @property
     def renames(self) -> Renames:
@@ -72,8 +73,8 @@ class Listing:
             _download(url, checksum, cached, f"Or put the file at $NERLOOM_DATA/{file.as_posix()}.")
         return cached
 
-    def _file_of(self, split: str) -> Split:
-        return "train" if self.dev_documents and split == "dev" else cast(Split, split)
+    def _file_of(self, split: str) -> SplitName:
+        return "train" if self.dev_documents and split == "dev" else cast(SplitName, split)
 
 
 @cache
@@ -97,7 +98,7 @@ def _listings(path: Path) -> Iterator[Listing]:
         yield replace(listing, files=files)
 
 
-def _download(url: str, checksum: str, path: Path, way_round: str) -> None:
+def _download(url: str, checksum: str, path: Path, workaround: str) -> None:
     import pooch
 
     log.info(f"downloading {url}")
@@ -111,10 +112,10 @@ def _download(url: str, checksum: str, path: Path, way_round: str) -> None:
         except OSError as error:
             reason = getattr(getattr(error, "response", None), "status_code", type(error).__name__)
             raise NerloomError(
-                f"cannot download {url} ({reason}). Try again. {way_round}"
+                f"cannot download {url} ({reason}). Try again. {workaround}"
             ) from None
         if not _matches(draft, checksum):
-            raise NerloomError(f"{url} does not match its checksum. Try again. {way_round}")
+            raise NerloomError(f"{url} does not match its checksum. Try again. {workaround}")
 
 
 def _matches(path: Path, checksum: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from nerloom.errors import NerloomError, suggest
 
 Split = PathName | Iterable[Document]
 
-SAMPLE = "sample"
 # Whole words, so that `strain.txt`, `device.txt` and `latest.txt` are no splits.
 _SPLIT_NAMES = {
     "train": "(?<![a-z])train(ing)?(?![a-z])|train(ing)?set",
@@ -37,10 +37,8 @@ class Corpus:
 
         With `unsplit_as`, a file, or a folder that has no splits, is that one split.
         """
-        if data == SAMPLE:
-            return cls(SAMPLE, _splits_in(Path(__file__).parent / SAMPLE))
-        if isinstance(data, str) and data in catalogue():
-            return cls(data)
+        if data in catalogue():
+            return cls(str(data))
         if unsplit_as and Path(data).exists() and not _holds_splits(Path(data)):
             return cls(str(data), {unsplit_as: data})
         if Path(data).is_file():
@@ -49,7 +47,7 @@ class Corpus:
                 f"{_splitting(data)}"
             )
         if not Path(data).is_dir():
-            known = suggest(data, [SAMPLE, *catalogue()])
+            known = suggest(data, catalogue())
             raise NerloomError(f"{str(data)!r} is neither a folder nor a corpus. {known}")
         return cls(str(data), _splits_in(Path(data)))
 
@@ -73,11 +71,7 @@ class Corpus:
 
 
 def documents_of(source: Split, reader: Reader) -> Iterable[Document]:
-    return (
-        source
-        if isinstance(source, Iterable) and not isinstance(source, str)
-        else reader.read(source)
-    )
+    return reader.read(source) if isinstance(source, str | PathLike) else source
 
 
 def read_test(data: Split, reader: Reader) -> tuple[list[Document], Corpus | None]:
@@ -85,12 +79,11 @@ def read_test(data: Split, reader: Reader) -> tuple[list[Document], Corpus | Non
 
     Also gives the corpus, if it is one.
     """
-    if isinstance(data, Iterable) and not isinstance(data, str):
+    if not isinstance(data, str | PathLike):
         return list(data), None
-    named = isinstance(data, str) and (data == SAMPLE or data in catalogue())
-    if not named and not _holds_splits(Path(data)):
+    if data not in catalogue() and not _holds_splits(Path(data)):
         if data != "-" and not Path(data).exists():
-            known = suggest(data, [SAMPLE, *catalogue()])
+            known = suggest(data, catalogue())
             raise NerloomError(f"{str(data)!r} is not a file, a folder or a corpus. {known}")
         return list(replace(reader, gold=True).read(data)), None
     corpus = Corpus.find(data)
@@ -109,7 +102,7 @@ def parts_of(
             yield f"{data} {split}", listing.part(split, documents)
         return
     parts: Mapping[str, Any] = {data: data}
-    if data == SAMPLE or _holds_splits(Path(data)):
+    if _holds_splits(Path(data)):
         splits = Corpus.find(data).splits
         parts = {f"{Path(data).name} {split}": path for split, path in splits.items()}
     for name, path in parts.items():

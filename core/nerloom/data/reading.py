@@ -27,10 +27,10 @@ _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying)(\.(md|rst|txt))?", re
 
 def build_format(name: str, options: Mapping[str, Any], registry: Registry) -> Format:
     registry.find("format", name)
-    draft = RawSpec("format options")
-    choice = choose(draft, (name,), "format", {**options, "name": name}, registry)
+    raw = RawSpec("format options")
+    choice = choose(raw, (name,), "format", {**options, "name": name}, registry)
     if choice is None:
-        raise NerloomError("\n".join(draft.faults))
+        raise NerloomError("\n".join(raw.faults))
     return choice.build()
 
 

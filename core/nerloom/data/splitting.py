@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from nerloom.data.catalogue import SPLITS
 from nerloom.data.reading import Reader, read_inputs
 from nerloom.data.writing import Output, writable_format, write
 from nerloom.documents.document import Document
@@ -14,7 +15,6 @@ from nerloom.errors import NerloomError, log, plural
 from nerloom.files.output_folder import Layout, OutputFolder
 from nerloom.files.storage import is_inside, peek_json, write_json
 
-SPLITS = ("train", "dev", "test")
 DEFAULTS = {"dev": 0.1, "test": 0.1, "seed": 0}
 # Hidden, so that reading the folder gives only documents.
 RECORD = ".nerloom-split.json"

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nerloom.data.catalogue import catalogue
-from nerloom.data.corpora import SAMPLE
 from nerloom.errors import NerloomError, log
 from nerloom.files.storage import is_inside
 from nerloom.registry import Registry
@@ -56,7 +55,7 @@ class Grid:
 
     def locate(self, corpus: str) -> str:
         """A corpus's name, or else its folder, which is relative to the study file."""
-        if corpus == SAMPLE or corpus in catalogue():
+        if corpus in catalogue():
             return corpus
         beside = self.path.parent / corpus
         return str(beside.resolve()) if beside.exists() else corpus
