@@ -9,7 +9,7 @@ from importlib.util import find_spec
 log = logging.getLogger("nerloom")
 
 FULL_INSTALL = (
-    "The small install tags with bundled models and exports, and leaves out torch and its kin. "
+    "The small install tags with bundled models and exports, and has no torch or transformers. "
     "For all else, run `pip install .` in a clone of nerloom."
 )
 

@@ -31,12 +31,12 @@ class Entry(NamedTuple):
             return component.load(portable=portable)
         except Exception as error:
             message = f"the {component.kind} {component.name!r} of {self.origin} cannot be loaded"
-            cure = ""
+            fix = ""
             if component.extra and isinstance(error, ImportError):
-                cure = f" {how_to_install(component.extra, self.origin)}"
+                fix = f" {how_to_install(component.extra, self.origin)}"
             elif isinstance(error, ModuleNotFoundError) and not find_spec("torch"):
-                cure = f" {FULL_INSTALL}"
-            raise NerloomError(f"{message}: {error}.{cure}") from error
+                fix = f" {FULL_INSTALL}"
+            raise NerloomError(f"{message}: {error}.{fix}") from error
 
 
 class Observers:

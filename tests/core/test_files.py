@@ -38,7 +38,7 @@ def test_another_encoding_is_asked_for_and_never_guessed(file, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.dat", "what", "cannot be told. Give --from"),
+        ("a.dat", "what", "cannot be detected. Give --from"),
         ("a.tsv", "a\tb\nc\td\n", "ambiguous. Give --from with: conll, tsv"),
         ("a.jsonl.gz", gzip.compress(LINE.encode())[:-9], "cannot be read"),
     ],

@@ -86,7 +86,7 @@ def test_a_decoder_that_starts_anew_does_not_redraw_the_old_ones_first_weights(c
         "train", "--init=base", "--train", data, "--set=decoder=softmax", "--out=m", *STILL
     ).err
     first, second = (weight(tmp_path / name, "decoder.linear.weight") for name in ("base", "m"))
-    assert "the decoder starts anew" in err and not torch.allclose(first, second, atol=0.01)
+    assert "the decoder is reinitialised" in err and not torch.allclose(first, second, atol=0.01)
 
 
 def test_a_few_dev_mentions_leave_the_calibration_nearly_alone(model, model_folder, tmp_path):

@@ -1,4 +1,4 @@
-"""What options a component has, told from its pydantic model: as a schema, a table or Markdown."""
+"""What options a component has, read from its pydantic model: as a schema, a table or Markdown."""
 
 import json
 from collections.abc import Iterator

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from nerloom.data.writing import Output
 
 Share = Annotated[
-    float | None, Option(metavar="SHARE", help="Of the documents. By default 0.1, or the folder's.")
+    float | None, Option(metavar="SHARE", help="Its fraction. By default 0.1, or as in --out.")
 ]
 
 
@@ -31,11 +31,11 @@ def split(
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The folder for the splits.")],
     dev: Share = None,
     test: Share = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Another gives another split.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The random seed of the split.")] = None,
     to: o.To = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Share documents out into train, dev and test, with rare labels in each."""
+    """Split documents into train, dev and test, with rare labels in each."""
     from nerloom.data.splitting import split_files
     from nerloom.data.writing import Output
 

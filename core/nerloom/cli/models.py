@@ -36,7 +36,7 @@ def train(
     init: Annotated[
         str | None, Option(metavar="MODEL", help="Fine-tune this model; SPEC may be left out.")
     ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Resume an interrupted run.")] = False,
     overwrite: o.Overwrite = False,
     device: o.Device = "auto",
 ) -> None:
@@ -58,7 +58,9 @@ def train(
             reader=reader,
         )
     except KeyboardInterrupt:
-        log.warning("interrupted. The same command with --resume goes on from the last checkpoint.")
+        log.warning(
+            "interrupted. The same command with --resume continues from the last checkpoint."
+        )
         raise
     log.info(f"saved {out}, with the weights of epoch {model.training['best_epoch']}")
     if is_first_process():
@@ -94,7 +96,7 @@ def evaluate(
 
 def score(
     gold: Annotated[str, Argument(metavar="GOLD", help="A file, or a corpus's test split.")],
-    predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same text, tagged.")],
+    predicted: Annotated[str, Argument(metavar="PREDICTED", help="The system's predictions.")],
     reader: "Reader",
     strict: o.Strict = False,
     as_json: o.AsJson = False,

@@ -85,7 +85,7 @@ def loading(
     settings: Settings = None,
     vocabulary: Vocabulary = None,
     min_score: Annotated[
-        float | None, Option(metavar="0..1", help="Leave out the mentions scored lower.")
+        float | None, Option(metavar="0..1", help="The minimum score of a mention.")
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="LABEL", help="Keep only this label. Repeat it for more.")

@@ -13,11 +13,11 @@ def serve(
     model: o.ModelName,
     loading: dict[str, Any],
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+        str, Option(metavar="ADDRESS", help="0.0.0.0 accepts other machines.")
     ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free port.")] = 8000,
     max_bytes: Annotated[
-        int, Option(min=1, metavar="N", help="The largest body of a request.")
+        int, Option(min=1, metavar="N", help="The maximum size of a request body.")
     ] = 2_000_000,
     max_queue: Annotated[
         int, Option(min=1, metavar="N", help="How many requests may wait for the model.")

@@ -21,14 +21,14 @@ def import_(
         str | None, Option(metavar="NAME", help="A branch, tag or commit on the Hub.")
     ] = None,
     tags: Annotated[
-        str | None, Option(metavar="O,B-X,I-X", help="Names for its outputs, in their order.")
+        str | None, Option(metavar="O,B-X,I-X", help="The classifier's tags, in output order.")
     ] = None,
     library: Annotated[
-        str, Option("--from", metavar="LIBRARY", help="Another, if a plugin converts its models.")
+        str, Option("--from", metavar="LIBRARY", help="A library that a plugin converts from.")
     ] = "transformers",
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Make a model of a Hugging Face token classifier."""
+    """Import a Hugging Face token classifier as a model."""
     names = None if tags is None else [name.strip() for name in tags.split(",")]
     model = nerloom.import_from(
         library, source, out, revision=revision, tags=names, overwrite=overwrite
@@ -41,13 +41,13 @@ def export(
     out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The export's folder.")],
     reader: "Reader",
     to: Annotated[str, Option(metavar="LIBRARY", help="onnx, or transformers.")] = "onnx",
-    int8: Annotated[bool, Option("--int8", help="Keep the matrices as one byte a value.")] = False,
+    int8: Annotated[bool, Option("--int8", help="Quantise the weight matrices to int8.")] = False,
     check: Annotated[
-        str, Option(metavar="FILE_OR_DATA", help="The text on which the two must agree.")
+        str, Option(metavar="FILE_OR_DATA", help="Text to verify the export on.")
     ] = "sample",
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Write a model for onnxruntime, which tags without torch, or for another library."""
+    """Export a model to ONNX, which tags without torch, or to another library."""
     if to != "onnx":
         if int8 or check != "sample" or reader != nerloom.Reader(registry=reader.registry):
             raise NerloomError("--int8, --check and the options for reading are only for ONNX.")

@@ -15,7 +15,7 @@ from nerloom.errors import NerloomError
 
 
 class Match(IntEnum):
-    """How sure a format is that a file is its own. The surest reads it; a tie is an error."""
+    """A format's confidence that it can read a file. The highest wins; a tie is an error."""
 
     NO = 0
     POSSIBLE = 1
@@ -55,7 +55,7 @@ class Format(Part):
     """Reads documents, writes them, or both."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
-    """File endings that mean this format, in lower case and with the dot."""
+    """File extensions that mean this format, in lower case and with the dot."""
     writes_folder: ClassVar[bool] = False
     binary: ClassVar[bool] = False
     """If set, its suffixes alone claim a file. It reads `source.path`, and writes to

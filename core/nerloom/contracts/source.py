@@ -159,7 +159,7 @@ class Source:
         """Report a malformed record. This raises, unless the user asked to skip such records."""
         if not self._problems.skip_invalid:
             # Where an option is the fix, skipping would lose every record of the same shape.
-            advice = "" if "--option" in message else " Fix it, or go on with --skip-invalid."
+            advice = "" if "--option" in message else " Fix it, or skip it with --skip-invalid."
             raise NerloomError(self._at(line, message + advice))
         self._problems.skipped += 1
         self.warn(line, message)

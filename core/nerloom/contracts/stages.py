@@ -92,6 +92,6 @@ class Decoder(Head):
         """For each weight that depends on the labels: a name for each index of its leading axes.
 
         None stands for an axis that does not depend on them. `--init` matches rows by these
-        names when the labels change. Without them, the decoder then starts anew.
+        names when the labels change. Without them, the decoder is then reinitialised.
         """
         return {}

@@ -126,15 +126,16 @@ class Reader:
             raise NerloomError(f"{source.name}: {foreign}")
         names = [name for name, match in matches.items() if match == best]
         if best == Match.NO or len(names) > 1:
-            trouble = "its format cannot be told" if best == Match.NO else "its format is ambiguous"
-            raise NerloomError(f"{source.name}: {trouble}. Give --from with: {', '.join(names)}.")
+            trouble = "cannot be detected" if best == Match.NO else "is ambiguous"
+            fix = f"Give --from with: {', '.join(names)}."
+            raise NerloomError(f"{source.name}: its format {trouble}. {fix}")
         return names[0]
 
 
 def file_ids(paths: Sequence[Path | None]) -> dict[Path, str]:
     """What to build each file's document ids from. A single file needs no entry.
 
-    That is the file's stem. Files that share a stem add their folders, or else their endings.
+    That is the file's stem. Files that share a stem add their folders, or else their extensions.
     """
     by_stem = defaultdict(list)
     for path in dict.fromkeys(filter(None, paths if len(paths) > 1 else ())):

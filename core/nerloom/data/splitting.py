@@ -1,4 +1,4 @@
-"""Sharing documents out into train, dev and test."""
+"""Splitting documents into train, dev and test."""
 
 import random
 from collections import Counter, defaultdict
@@ -115,7 +115,9 @@ def split(
     A document stays in the `earlier` split that has its text, or its id with a text since edited.
     """
     if not (dev >= 0 and test >= 0 and dev + test < 1):
-        raise NerloomError("--dev and --test are shares, such as 0.1, that leave some for train.")
+        raise NerloomError(
+            "--dev and --test are fractions, such as 0.1, that leave some for train."
+        )
     total, shares = len(documents), {"test": test, "dev": dev}
     held_out = {name: max(round(total * share), 1) for name, share in shares.items() if share}
     sizes = {"train": max(total - sum(held_out.values()), 1), **held_out}

@@ -38,7 +38,7 @@ def write(
 ) -> dict[str, int]:
     """Write documents to a path, or to standard output given `-`.
 
-    The format is detected from the path's ending unless it is named. Returns, and logs, the counts
+    The format is detected from the extension unless it is named. Returns, and logs, the counts
     of what the format could not hold.
     """
     output = Output(path, format, options or {}, overwrite)
@@ -176,7 +176,7 @@ def _opened(draft: Path | None, name: PathName) -> Iterator[TextIO]:
 def _format_of(path: Path, registry: Registry) -> str:
     name = path.name.lower().removesuffix(".gz")
     classes = format_classes(registry)
-    # The longest ending decides, and of two that share it, the one that writes.
+    # The longest extension decides, and of two that share it, the one that writes.
     claims = {
         format: (len(suffix), kind.write is not Format.write)
         for format, kind in classes.items()
@@ -187,7 +187,7 @@ def _format_of(path: Path, registry: Registry) -> str:
     if len(names) != 1:
         valid = ", ".join(names or classes)
         raise NerloomError(
-            f"{path}: its ending does not settle the format. Give --to with: {valid}."
+            f"{path}: the extension does not tell the format. Give --to with: {valid}."
         )
     return names[0]
 

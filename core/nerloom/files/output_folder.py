@@ -49,7 +49,7 @@ class OutputFolder:
         try:
             with locked(self.path, self.path / LOCK):
                 self._finish_swap()
-                self._refuse_strangers()
+                self._refuse_other_files()
                 remove(*self.path.glob(f".*{PARTIAL}"))
                 yield self
         finally:
@@ -89,7 +89,7 @@ class OutputFolder:
             (whole / file).replace(self.path / file)
         remove(whole)
 
-    def _refuse_strangers(self) -> None:
+    def _refuse_other_files(self) -> None:
         if self.is_used or self.layout.recognise(self.draft):
             return
         for pattern in self.layout.reserved:

@@ -91,7 +91,7 @@ def write_json(path: Path, value: Any, indent: int | None = None) -> None:
 
 
 def peek_json(path: Path) -> dict[str, Any]:
-    """The mapping in a file that may be absent or a stranger's, and is then empty."""
+    """The mapping in a file that may be absent or another program's, and is then empty."""
     try:
         return dict(json.loads(path.read_text("utf-8-sig")))
     except (OSError, ValueError, TypeError):

@@ -45,7 +45,7 @@ class Ledger:
         if (changed := changes(before["settings"], self.settings)) and not overwrite:
             raise NerloomError(
                 f"{self.out}: begun with another model or other settings ({', '.join(changed)}). "
-                "Start anew with --overwrite."
+                "Start again with --overwrite."
             )
         self.entries = {name: e | _stale(bool(changed)) for name, e in before["outputs"].items()}
         if changed and self.entries.keys() - map(self._name, tasks):

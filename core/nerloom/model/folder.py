@@ -164,7 +164,7 @@ def saving(path: Path) -> Iterator[Path]:
     except Exception as error:
         reason = str(error).strip().partition("\n")[0]
         raise NerloomError(
-            f"{path}: cannot be written ({reason}). If the disk is full, make room and go on "
+            f"{path}: cannot be written ({reason}). If the disk is full, make room and continue "
             "with --resume."
         ) from error
 

@@ -63,7 +63,7 @@ class Filter(PipelineStep):
     def __post_init__(self) -> None:
         self._has_warned = False
         if not 0 <= self.min_score <= 1:
-            raise NerloomError(f"the least score must be from 0 to 1; got {self.min_score}.")
+            raise NerloomError(f"the minimum score must be from 0 to 1; got {self.min_score}.")
 
     def among(self, labels: Collection[str]) -> "Filter":
         """The filter in a model with these labels, or an error that says what is wrong with it."""

@@ -21,6 +21,6 @@ def upgrade(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
         if export.get("int8") and "tolerance" not in export and on_x86:
             log.warning(
                 f"{folder} is an int8 export of the first release, which can give noise on x86 "
-                "processors without VNNI, and has no probe to tell. Export the model again."
+                "processors without VNNI, and cannot detect that. Export the model again."
             )
     return manifest | {"format_version": FORMAT_VERSION}

@@ -72,7 +72,7 @@ def _transfer(gold: Sequence[Document], predicted: Sequence[Document]) -> list[D
         document = gold[min(bisect_right(firsts, at), len(gold)) - 1]
         raise NerloomError(
             f"the predictions are for another text. In the document {document.id!r} the gold "
-            f"goes on {wanted[at : at + 30]!r} and the predictions {found[at : at + 30]!r}."
+            f"continues {wanted[at : at + 30]!r} and the predictions {found[at : at + 30]!r}."
         )
     offsets = [i for d in gold for i, character in enumerate(d.text) if not character.isspace()]
     moved: list[list[Entity]] = [[] for _ in gold]

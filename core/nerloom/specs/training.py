@@ -37,40 +37,40 @@ class TrainingOptions(Options):
     batch_size: PositiveInt = 32
     """Sentences in a batch. Several processes share each batch between them."""
     accumulate: PositiveInt = 1
-    """Batches whose gradients add up to one step."""
+    """Gradient accumulation: the batches in one optimiser step."""
     optimizer: str | dict[str, Any] = "adamw"
     """An optimiser of `torch.optim` by name, with any arguments: `{name: sgd, momentum: 0.9}`."""
     learning_rate: PositiveFloat = NEW_RATE
-    """The peak rate of new weights."""
+    """The peak learning rate of new weights."""
     pretrained_learning_rate: PositiveFloat | None = None
-    """The peak rate of pretrained weights. Unset, it is `learning_rate` if that is at most
-    1e-4, and else 3e-5."""
+    """The peak learning rate of pretrained weights. Unset, it is `learning_rate` if that is at
+    most 1e-4, and else 3e-5."""
     layer_decay: float = Field(1, gt=0, le=1)
-    """Each layer of a pretrained encoder learns at this share of the rate of the one above."""
+    """Layer-wise learning rate decay: each pretrained layer's rate over that of the one above."""
     warmup: float = Field(0.1, ge=0, le=1)
-    """The share of steps over which the rate rises from zero."""
+    """The fraction of steps over which the learning rate warms up from zero."""
     decay: Literal["linear", "cosine", "none"] = "linear"
-    """How the rate falls to zero after the warm-up."""
+    """The schedule by which the learning rate falls to zero after the warm-up."""
     weight_decay: NonNegativeFloat = 0.01
     """The optimiser's weight decay, on matrices only."""
     clip: PositiveFloat | None = 1.0
-    """The largest gradient norm; null for no clipping."""
+    """Gradient clipping: the maximum norm, or null for none."""
     swap_mentions: NonNegativeInt = 0
     """Copies to add of each sentence with mentions, each swapped for another of its label."""
     augment: dict[Augmentation, NonNegativeFloat] = Field(default={})
-    """Changed copies of sentences to add, new in each epoch, as a share of its sentences.
+    """Data augmentation: changed copies to add to each epoch, as a fraction of its sentences.
     `mentions` swaps mentions for others, and `terms` for names that the `terms` mixer knows.
     `capitals` and `title_case` change the case. `notes` makes short phrases and lists."""
     adversarial: NonNegativeFloat = 0
-    """Learn each batch a second time, with its word vectors perturbed up to this far in the
-    direction that raises the loss. A step then takes twice as long."""
+    """Adversarial training: learn each batch again, with its embeddings perturbed by this norm in
+    the direction that raises the loss. A step then takes twice as long."""
     average: float = Field(0, ge=0, lt=1)
-    """Score and save a moving average of the weights, which keeps this share of itself at each
-    step, such as 0.999. With 0 there is none."""
+    """Score and save an exponential moving average of the weights, with this decay at each step,
+    such as 0.999. With 0 there is none."""
     callbacks: Annotated[list[Choice], "callback"] = Field(default=[])
     """Plugins that change training: they may add to the loss, or stop the run."""
     patience: PositiveInt | None = None
-    """Stop after this many epochs without a better dev F1."""
+    """Early stopping: stop after this many epochs without a better dev F1."""
     train_on_dev: bool = False
     """Train on train plus dev, and keep the last epoch instead of the best."""
     merging: Literal["aware", "plain", "apart"] = "aware"
@@ -87,7 +87,7 @@ class TrainingOptions(Options):
     checkpoint_minutes: NonNegativeFloat = 10
     """The time between checkpoints inside an epoch. Each epoch also ends with one."""
     seed: int = Field(0, ge=0, lt=2**32)
-    """Decides the initial weights, the batches and dropout."""
+    """The random seed of the initial weights, the batches and dropout."""
 
     @field_validator("optimizer")
     @classmethod

@@ -66,11 +66,11 @@ def check_component(
             except Exception as error:
                 failures[title] = error
     if failures:
-        lines = (f"{title}: {_told(error)}" for title, error in failures.items())
+        lines = (f"{title}: {_described(error)}" for title, error in failures.items())
         message = "\n  ".join([f"the {kind} {name!r} fails these checks:", *lines])
         raise AssertionError(message) from next(iter(failures.values()))
 
 
-def _told(error: Exception) -> str:
-    told = str(error) if isinstance(error, AssertionError) else repr(error)
-    return " ".join([told, *getattr(error, "__notes__", ())])
+def _described(error: Exception) -> str:
+    message = str(error) if isinstance(error, AssertionError) else repr(error)
+    return " ".join([message, *getattr(error, "__notes__", ())])

@@ -30,7 +30,7 @@ def inherit(
 ) -> list[Tensor] | None:
     """Copy the base model's weights. Returns those that have rows for new labels.
 
-    Returns None if the decoder has to start anew.
+    Returns None if the decoder has to be reinitialised.
     """
     *body, decoder = base.spec.stages()
     for before, now, old_stage, stage in zip(
@@ -47,7 +47,7 @@ def inherit(
     if is_same and (labels == base.saved.manifest["labels"] or network.decoder.named_axes()):
         grown = _inherit_by_label(network.decoder, old.decoder)
     if grown is None:
-        log.warning(f"the decoder starts anew, as that of {base.saved.path} does not fit.")
+        log.warning(f"the decoder is reinitialised, as that of {base.saved.path} does not fit.")
     return grown
 
 

@@ -162,7 +162,7 @@ class Learner:
         return {name: holder.state_dict() for name, holder in self._stateful().items()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Go on from what `state` gave."""
+        """Resume from what `state` gave."""
         for name, holder in self._stateful().items():
             if name in state:
                 holder.load_state_dict(state[name])

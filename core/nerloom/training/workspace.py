@@ -45,7 +45,7 @@ class Workspace:
             if out.is_used and not (resume or overwrite):
                 raise NerloomError(
                     f"{path}: this folder holds a model, or a run that has begun. "
-                    "Go on with --resume, replace it with --overwrite, or choose another --out."
+                    "Continue with --resume, replace it with --overwrite, or choose another --out."
                 )
             drafting = _stored(out.draft) if resume else (path / folder.MANIFEST).exists()
             yield cls(out, out.draft if drafting else path, resume)

@@ -28,9 +28,9 @@ class TransformerOptions(Options):
     window: int | None = Field(None, ge=8)
     """Pieces in a window, special tokens included. Unset, it is all that the model takes."""
     overlap: float = Field(0.25, ge=0, le=0.75)
-    """The share of a window that the next one repeats."""
+    """The fraction of a window that the next window overlaps."""
     frozen: bool = False
-    """Leave the pretrained weights as they are."""
+    """Freeze the pretrained weights."""
     lora: PositiveInt | None = None
     """Train only LoRA adapters of this rank, at `training.learning_rate`. The saved model holds
     only these, and needs `model` to load. An export merges them."""
@@ -70,7 +70,7 @@ class BiGRUOptions(Options):
     dropout: float = Field(0.2, ge=0, lt=1)
     """On the GRU's input and output."""
     min_count: PositiveInt = 2
-    """Words seen less often in training share one embedding with unseen words."""
+    """Words seen less often in training get the unknown word's embedding."""
     lowercase: bool = False
     """Look words up in lower case."""
 
@@ -89,24 +89,24 @@ class LexicalOptions(Options):
     )
 
     embedding: PositiveInt = 64
-    """The width of a word's embedding, which ignores case and tells no digits apart."""
+    """The width of a word's embedding, which ignores case and treats all digits alike."""
     min_count: PositiveInt = 2
-    """Words seen less often in training share one embedding with unseen words."""
+    """Words seen less often in training get the unknown word's embedding."""
     word_dropout: float = Field(0.2, ge=0, lt=1)
-    """The share of words that training gives that embedding too."""
+    """The probability that training replaces a word by the unknown word."""
     filters: PositiveInt = 128
-    """Filters over every four bytes of the word."""
+    """Filters of the character CNN, each over four bytes of the word."""
     vectors: str | None = None
     """A file of GloVe, word2vec (text or binary) or fastText `.vec` vectors, or a Hugging Face
     model, by name or folder, whose table of wordpieces gives them."""
     vector_width: PositiveInt = 128
-    """How many of their principal components to keep. A narrower file keeps all of its own."""
+    """How many principal components of the vectors to keep. Narrower vectors are kept whole."""
     vector_words: PositiveInt = 500_000
     """How many words to take from the start of a file, where the commonest stand."""
     dropout: float = Field(0.2, ge=0, lt=1)
-    """On the three, side by side."""
+    """On the concatenated embedding, character features and static vectors."""
     width: PositiveInt | None = None
-    """Project them to this width, which makes the next stage faster."""
+    """Project the output to this width, which makes the next stage faster."""
 
     def check_paths(self) -> None:
         if self.vectors and names_vector_file(self.vectors) and not Path(self.vectors).is_file():
@@ -120,7 +120,7 @@ def names_vector_file(vectors: str) -> bool:
 
 
 class StackOptions(Options):
-    """Any encoders side by side, with their states joined."""
+    """Several encoders side by side, with their states concatenated."""
 
     encoders: Annotated[list[Choice], "encoder"] = Field(min_length=1)
     """Each is written as a spec's `encoder` is."""
@@ -130,7 +130,7 @@ class DenseOptions(Options):
     """A linear layer, an activation and a norm on each piece, as in ModernBERT's classifiers."""
 
     activation: Literal["gelu", "relu", "silu", "linear"] = "gelu"
-    """Between the two."""
+    """Between the linear layer and the norm."""
     epsilon: PositiveFloat = 1e-5
     """What the norm adds to the variance."""
 

@@ -19,10 +19,10 @@ class TaggedOptions(Options):
 
 class TextColumnOptions(Options):
     text_column: str | list[str] | None = None
-    """Its name, or several to join; in JSON, also a dotted path. Unset: `text`, or `title` and
-    `abstract`, or `sentence`, `note` or `body`."""
+    """The text's column, or several to join; in JSON, also a dotted path. Unset: `text`, or
+    `title` and `abstract`, or `sentence`, `note` or `body`."""
     id_column: str | None = None
-    """Its name. Unset, it is `id` or `pmid`, or else records are numbered."""
+    """The id's column. Unset, it is `id` or `pmid`, or else records are numbered."""
 
 
 class ConllOptions(TaggedOptions):
@@ -40,7 +40,7 @@ class JsonlOptions(TextColumnOptions):
     tags: list[str] | None = None
     """The tag that each number stands for, in a file whose tags are numbers."""
     offsets: Literal["characters", "tokens", "utf-16"] | None = None
-    """What spans count, where the records leave it open."""
+    """The unit of the spans' offsets, where the records do not show it."""
 
 
 class DoccanoOptions(TextColumnOptions):
@@ -120,7 +120,7 @@ class WorkbookOptions(TextColumnOptions):
     """An Excel or OpenDocument workbook, to read. It needs the extra `tables`."""
 
     sheet: str | int | None = None
-    """Its name. Unset, it is the first visible one that has a column of text."""
+    """The sheet to read. Unset, it is the first visible one that has a column of text."""
 
 
 class TextOptions(Options):

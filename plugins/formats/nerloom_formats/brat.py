@@ -68,7 +68,9 @@ class Brat(Format):
                 taken[stem.casefold()] += 1
                 name = f"{stem}-{taken[stem.casefold()]}"
             taken[name.casefold()] = 1
-            target.losses["ids that are repeated or unfit for a file name"] += name != document.id
+            target.losses["ids that are repeated or not valid as a file name"] += (
+                name != document.id
+            )
             # Readers drop one byte-order mark, so a text that starts with that character needs two.
             text = re.sub("^\ufeff", "\ufeff\ufeff", document.text)
             lines = "".join(f"{line}\n" for line in _lines(document, target))

@@ -16,7 +16,7 @@ _ID = re.compile(r"#\s*(newdoc id|sent_id)\s*=\s*(.*\S)\s*")
 
 
 @dataclass
-class Draft:
+class RawDocument:
     """The lines of one document."""
 
     marker: str | None = None
@@ -125,8 +125,8 @@ def _read_row(
     return f"expected {layout.width} columns{where}; got {line!r:.80}."
 
 
-def _drafts(lines: Iterable[Line]) -> Iterator[Draft]:
-    draft, in_sentence = Draft(), False
+def _drafts(lines: Iterable[Line]) -> Iterator[RawDocument]:
+    draft, in_sentence = RawDocument(), False
     for kind, text, cells in lines:
         if kind == "blank":
             in_sentence = False
@@ -135,7 +135,7 @@ def _drafts(lines: Iterable[Line]) -> Iterator[Draft]:
         complete = draft.sentences and (starts or not (draft.marked or in_sentence))
         if complete or (kind == "marker" and draft.marker):
             yield draft
-            draft, in_sentence = Draft(), False
+            draft, in_sentence = RawDocument(), False
         draft.marked |= starts
         if kind == "marker":
             draft.marker = text
@@ -149,7 +149,7 @@ def _drafts(lines: Iterable[Line]) -> Iterator[Draft]:
     yield draft
 
 
-def _document(draft: Draft, layout: Layout, default_id: str) -> Document:
+def _document(draft: RawDocument, layout: Layout, default_id: str) -> Document:
     text, sentences = join_words([row[layout.word] for row in rows] for rows in draft.sentences)
     entities = [
         entity

@@ -27,7 +27,7 @@ class GATOptions(Options):
     """Graph attention over the dependency tree."""
 
     layers: PositiveInt = 2
-    """Each reaches one edge further."""
+    """Graph layers. Each reaches one edge further."""
     heads: PositiveInt = 4
     """Attention heads, whose outputs are concatenated."""
     units: PositiveInt = 64
@@ -86,11 +86,11 @@ class CorpusOptions(Options):
     fixed_by_training = ("answer_as",)
 
     answer_as: str | None = None
-    """The corpus whose conventions new text is tagged by. Unset, it is the first."""
+    """When tagging, the model follows this corpus's conventions. Unset, it is the first corpus."""
     width: PositiveInt = 8
     """The values that it appends."""
     dropout: float = Field(0.3, ge=0, lt=1)
-    """The share of the sentences whose corpus training hides."""
+    """The probability that training hides a sentence's corpus."""
 
 
 @hookimpl

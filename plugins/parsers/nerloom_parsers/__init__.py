@@ -19,7 +19,7 @@ class RulesOptions(Options):
     """`symbols` splits `IL-2` in three, `compounds` keeps it whole, and `spaces` splits only
     there. `auto` follows the training data's own words, or else is `symbols`."""
     language: str = "en"
-    """Whose abbreviations to know."""
+    """The language code, which decides the abbreviations that end no sentence."""
     line_breaks: bool = False
     """Whether every line break ends a sentence. Otherwise only those do that wrapping cannot
     explain: at a blank line, before a bullet, after a short line, or beside a very long one."""
@@ -59,11 +59,11 @@ class StanzaOptions(Options):
     """Parses with Stanza, in Universal Dependencies."""
 
     language: str = "en"
-    """Stanza's code for it."""
+    """Stanza's language code."""
     package: str = "default"
     """Which models. For English, `craft` and `genia` are biomedical, and `mimic` is clinical."""
     folder: Path | None = None
-    """Where the models and `resources.json` are. Unset, it is Stanza's own place."""
+    """Where the models and `resources.json` are. Unset, it is Stanza's default folder."""
     download: bool = True
     """Fetch the models that the folder lacks."""
     pos_model: Path | None = None

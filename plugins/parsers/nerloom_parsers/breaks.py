@@ -15,7 +15,7 @@ _SECOND_PART = regex.compile(
 LONGEST_WORD = 100
 
 
-def mended(text: str) -> str:
+def unbroken(text: str) -> str:
     """The text with letters in the place of each such break, so that no offset moves."""
     return _BREAK.sub(_filled, text) if "\n" in text or not text.isascii() else text
 

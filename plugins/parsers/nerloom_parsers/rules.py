@@ -11,7 +11,7 @@ import sentencex
 
 from nerloom.api import Offsets, Segmenter, Sentence, Setup
 from nerloom_parsers import RulesOptions, stops
-from nerloom_parsers.breaks import mended
+from nerloom_parsers.breaks import unbroken
 from nerloom_parsers.lines import meant_breaks
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
@@ -59,7 +59,7 @@ class Rules(Segmenter):
         self.style = setup.fitted or "symbols" if options.words == "auto" else options.words
 
     def segment(self, text: str) -> list[list[Offsets]]:
-        words = self._words(mended(text))
+        words = self._words(unbroken(text))
         cuts = [0, *(bisect_left(words, (end,)) for end in self._sentence_ends(text))]
         return [words[first:stop] for first, stop in pairwise(cuts) if first < stop]
 

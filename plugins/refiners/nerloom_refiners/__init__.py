@@ -20,7 +20,7 @@ class RepeatsOptions(Options):
     """A mention found confidently is found again wherever else its document has it."""
 
     min_score: float = Field(0.8, ge=0, le=1)
-    """The score that it needs."""
+    """The minimum score of a mention that is repeated."""
 
 
 @hookimpl

@@ -39,9 +39,7 @@ class Session:
                 message = f"{path}: damaged or missing ({error}). Copy or export the model again."
                 raise NerloomError(message) from None
         if provider not in self.session.get_providers():
-            trouble = (
-                "onnxruntime cannot use the GPU: its driver, CUDA or cuDNN is missing or unfit."
-            )
+            trouble = "onnxruntime cannot use the GPU: it finds no matching driver, CUDA or cuDNN."
             if device != "auto":
                 raise NerloomError(f"{trouble} Fix that, or give --device cpu.")
             log.warning(f"{trouble} It runs on the CPU.")

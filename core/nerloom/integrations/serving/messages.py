@@ -24,7 +24,7 @@ class TagRequest(_Message):
         examples=[["Heparin was given for thrombosis."]], max_length=MAX_TEXTS, fail_fast=True
     )
     min_score: float | None = Field(default=None, ge=0, le=1, allow_inf_nan=False)
-    """Leave out the mentions scored lower."""
+    """The minimum score of a mention."""
     labels: list[str] | None = Field(default=None, min_length=1, fail_fast=True)
     """Keep only the mentions with these labels. /health lists the model's."""
 

@@ -8,7 +8,7 @@ from nerloom.api import NerloomError, split_tag, usual_tag
 
 log = logging.getLogger("nerloom")
 
-CURE = "Name the outputs in order with --tags O,B-X,I-X"
+FIX = "Name the outputs in order with --tags O,B-X,I-X"
 
 _UNNAMED = re.compile(r"(LABEL_)?\d+")
 _OUTSIDE = re.compile(r"0|out|outside", re.I)
@@ -24,9 +24,9 @@ class Tagset:
     def __init__(self, names: Sequence[str]) -> None:
         tags = ["O" if _OUTSIDE.fullmatch(name) else usual_tag(name) for name in names]
         if unnamed := next(filter(_UNNAMED.fullmatch, tags), None):
-            raise NerloomError(f"its outputs have names such as {unnamed!r}, not tags. {CURE}")
+            raise NerloomError(f"its outputs have names such as {unnamed!r}, not tags. {FIX}")
         if "O" not in tags:
-            raise NerloomError(f"it has no tag O, so it finds no mentions in a text. {CURE}")
+            raise NerloomError(f"it has no tag O, so it finds no mentions in a text. {FIX}")
         has_prefixes = any(tag and tag != "O" and not _is_bare(tag) for tag in tags)
         self.outputs: dict[tuple[str, str], int] = {}
         """By prefix and label."""
@@ -35,13 +35,13 @@ class Tagset:
             if _NOT_FOR_WORDS.fullmatch(tag) and (has_prefixes or tag.upper() != "X"):
                 left_out.append(repr(name))
             elif has_prefixes and _is_bare(tag):
-                raise NerloomError(f"its tag {name!r} has no prefix, and others have one. {CURE}")
+                raise NerloomError(f"its tag {name!r} has no prefix, and others have one. {FIX}")
             elif (first := self.outputs.setdefault(split_tag(tag), output)) != output:
-                raise NerloomError(f"its tags {names[first]!r} and {name!r} mean the same. {CURE}")
+                raise NerloomError(f"its tags {names[first]!r} and {name!r} mean the same. {FIX}")
         self.labels = sorted({label for _, label in self.outputs if label})
         self.scheme = "bioes" if any(prefix in "ES" for prefix, _ in self.outputs) else "bio"
         if not self.labels:
-            raise NerloomError(f"it has no tag but O. {CURE}")
+            raise NerloomError(f"it has no tag but O. {FIX}")
         if left_out:
             log.warning(
                 f"left out the outputs {', '.join(left_out)}, which are not for words. "

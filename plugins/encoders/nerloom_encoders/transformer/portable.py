@@ -122,7 +122,7 @@ def _first(count: int, rows: Iterable[list[int]]) -> list[int]:
 
 
 def _is_stretch(sentence: Sentence) -> bool:
-    """A stretch of a very long sentence overlaps the next, and does not adjoin other sentences."""
+    """A window of a very long sentence overlaps the next, and does not adjoin other sentences."""
     rows = sentence.document and sentence.document.words
     return bool(rows and 0 < len(sentence.offsets) < len(rows[sentence.number]))
 

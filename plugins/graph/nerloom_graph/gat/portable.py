@@ -47,7 +47,7 @@ def graph_heads(sentence: Sentence, graph: str) -> Sequence[int]:
 
 def _random_tree(words: Sequence[str]) -> list[int]:
     """Seeded by the words, so that a sentence has one tree, as it has one parse."""
-    chance = random.Random(" ".join(words))
-    order = chance.sample(range(len(words)), len(words))
-    heads = {word: order[chance.randrange(rank or 1)] for rank, word in enumerate(order)}
+    rng = random.Random(" ".join(words))
+    order = rng.sample(range(len(words)), len(words))
+    heads = {word: order[rng.randrange(rank or 1)] for rank, word in enumerate(order)}
     return [heads[word] for word in range(len(words))]

@@ -28,8 +28,8 @@ class SyntaxValues(Portable):
                 for span in sentence.spans
                 for word in range(span.start, span.end)
             )
-            floor = options.min_share * counts.total()
-            return [label for label, count in counts.most_common() if count > floor]
+            min_count = options.min_share * counts.total()
+            return [label for label, count in counts.most_common() if count > min_count]
 
         return {"pos": chosen("pos"), "relations": chosen("relations")}
 
