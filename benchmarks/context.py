@@ -185,8 +185,8 @@ def compare(model, qualifier, data, errors, alone):
 
 
 def speed(model, qualifier):
-    """The qualifier's share of the CPU time of tagging 300 abstracts."""
-    texts = [text for text, _ in bioscope("abstracts")][:400]
+    """The qualifier's share of the CPU time of tagging the abstracts, after the first 100."""
+    texts = [text for text, _ in bioscope("abstracts")]
     list(model.stream(texts[:100]))
     spent = []
     qualifier.qualify = partial(_timed, qualifier.qualify, spent)

@@ -71,13 +71,14 @@ def _follow_cues(tokens: list[Token]) -> set[str]:
     """Marks the scope of each cue. Returns the attributes that go on in the lines below."""
     going_on = set()
     for place, token in enumerate(tokens):
-        if token.role is t.BRACKET:
-            inner, previous = token.inner, tokens[place - 1]
+        if token.attribute:
+            if _follow(tokens, place):
+                going_on.add(token.attribute)
+        elif token.inner and any(word.attribute for word in token.inner):
+            inner, previous = list(token.inner), tokens[place - 1]
             if previous.role is t.MENTION and not has_mention(inner):  # "pneumonia (ruled out)"
                 inner = [t.EDGE, previous, Token(t.DASH), *inner[1:]]
             _follow_cues(inner)
-        elif token.role is t.CUE and _follow(tokens, place):
-            going_on.add(token.attribute)
     return going_on
 
 
@@ -85,6 +86,11 @@ def _follow(tokens: list[Token], place: int) -> bool:
     cue = tokens[place]
     if relatives.is_relative(cue):
         return relatives.mark(tokens, place)
+    previous, following = tokens[place - 1], tokens[place + 1]
+    is_result = "results" in cue.lists and not cue.before
+    if is_result and previous.role in t.ITEM_ENDS and following.role is t.MENTION:
+        following.mark(cue.attribute)
+        return False
     if cue.after and subjects.looks_back(tokens, place):
         subjects.backward(tokens, place)
         return False

@@ -23,6 +23,8 @@ def is_finite(token: Token, following: Token) -> bool:
         return following.role is t.MENTION or following.role is t.DETERMINER
     if token.role is t.PAST:
         return following.role is t.DETERMINER
+    if "befalling" in token.lists:
+        return not t.closes(following)
     return token.role in t.FINITE or "modals" in token.lists
 
 
@@ -40,6 +42,8 @@ def says_more(item: list[Token]) -> bool:
     """Whether an item without a finite verb still states something: "cough improving"."""
     if item and (item[0].role in _OPENING or item[-1].role is t.AFFIRMING):
         return True
+    if len(item) == 2 and item[0].role is t.PAST and item[1].role is t.WORD:
+        return False  # "blurred vision"
     return any(token.role in _STATING or "states" in token.lists for token in item)
 
 

@@ -3,11 +3,10 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, compress, count, filterfalse, pairwise, product
 from pathlib import Path
-from string import punctuation
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
@@ -15,15 +14,30 @@ from ruamel.yaml import YAML, YAMLError
 from nerloom.api import NerloomError, suggest
 from nerloom_qualifiers import Cues, Sides
 from nerloom_qualifiers import tokens as t
+from nerloom_qualifiers.screen import Screen
 from nerloom_qualifiers.tokens import Token
 
 ATTRIBUTES = ("negated", "uncertain", "family")
 Phrase = tuple[str, ...]
+Value = TypeVar("Value")
 
 _INFIXES = ("be", "been", "yet")
 _SLOT = re.compile(r"\[([^\]]+)\]|(\S+)")
-_RUNS = re.compile(r"[^\W_]+")
-_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+
+
+class _Memo(dict[str, Value]):
+    """A function's results. A hit takes a third of the time that one of `lru_cache` does."""
+
+    LIMIT = 2**16
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, key: str) -> Value:
+        if len(self) >= self.LIMIT:
+            self.clear()
+        self[key] = value = self.function(key)
+        return value
 
 
 class Lexicon:
@@ -47,25 +61,25 @@ class Lexicon:
             self._switch_off(_literal(cues.ignore))
             self._add(cues.model_dump(), _literal)
         longer = [phrase for phrase in self.phrases if len(phrase) > 1]
+        self.plain_words = {
+            phrase[0]
+            for phrase, token in self.phrases.items()
+            if len(phrase) == 1 and token.role in (t.CUE, t.SUBJECT)
+        }
+        """The cues and subjects of one word, which a model may take for mentions."""
         self._phrase_words = set(chain.from_iterable(longer))
         self._prefixes = {phrase[:n] for phrase in longer for n in range(2, len(phrase))}
         self._openings = {(p[0], second) for p in longer for second in (p[1], *_INFIXES)}
-        self._key_words, self._key_signs = self._keys()
-        self.token = lru_cache(2**16)(self._token)
-        self._is_passed = lru_cache(2**16)(self._is_free_adverb)
-
-    def may_hold_cue(self, text: str) -> bool:
-        """A quick test that spares most sentences the rest of the work."""
-        if not text.isascii() or "'" in text:
-            text = t.normalised(text)
-            words = " ".join(_RUNS.findall(text)).encode().split()
-        else:
-            words = text.encode().lower().translate(_SPACES).split()
-        return not self._key_words.isdisjoint(words) or any(map(text.__contains__, self._key_signs))
+        self.may_hold_cue = Screen(p for p, token in self.phrases.items() if token.attribute)
+        self.token = _Memo(self._token).__getitem__
+        self._words_in = _Memo(self._words_of_chunk).__getitem__
 
     def words_of(self, text: str) -> list[str]:
         """Without the adverbs, which change no scope."""
-        return list(filterfalse(self._is_passed, t.words_of(text)))
+        return list(chain.from_iterable(map(self._words_in, t.chunks_of(text))))
+
+    def _words_of_chunk(self, chunk: str) -> Phrase:
+        return tuple(filterfalse(self._is_free_adverb, t.words_in(chunk)))
 
     def phrases_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, Token]]:
         """The range and the token of each phrase of several words. The longest wins."""
@@ -148,18 +162,6 @@ class Lexicon:
                 slots.append([*map(_phrase, choices), *[()] * bool(optional)])
             yield from (sum(choice, ()) for choice in product(*slots))
 
-    def _keys(self) -> tuple[set[bytes], set[str]]:
-        """A word of each cue, or its signs if it has no word."""
-        words = {"cannot"}
-        signs: set[str] = set()
-        for phrase in sorted((p for p, token in self.phrases.items() if token.attribute), key=len):
-            runs = _RUNS.findall(" ".join(phrase))
-            if not runs:
-                signs.add("".join(phrase))
-            elif words.isdisjoint(runs) and signs.isdisjoint(phrase):
-                words.add(max(runs, key=len))
-        return {word.encode() for word in words}, signs
-
 
 def read_cues(path: Path | None) -> Cues:
     if path is None:
@@ -191,4 +193,5 @@ def _literal(texts: Iterable[str]) -> Iterator[Phrase]:
 @cache
 def _phrase(text: str) -> Phrase:
     """The words of a text, read as they are after a mention if a hyphen comes first."""
-    return tuple(t.words_of(f"{t.MASK}{text}" if text[0] == "-" else f"{t.MASK} {text}")[1:])
+    chunks = t.chunks_of(f"{t.MASK}{text}" if text[0] == "-" else f"{t.MASK} {text}")
+    return tuple(chain.from_iterable(map(t.words_in, chunks)))[1:]

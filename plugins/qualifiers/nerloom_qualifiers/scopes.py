@@ -31,7 +31,7 @@ def forward(tokens: list[Token], cue_at: int) -> bool:
     scope = Scope(
         tokens,
         cue.attribute,
-        awaits_verb=is_subject or has_clause,
+        awaits_verb=is_subject or has_clause or "thinking" in cue.lists,
         is_claim=has_clause and cue.attribute == "uncertain",
         is_phrase="verbal" in cue.lists or last_word == "to",
         is_fronted=_is_fronted(tokens, cue_at),
@@ -109,7 +109,7 @@ class Scope:
                 break
             elif role is t.BRACKET:
                 if not in_setting:
-                    self._enter(token.inner)
+                    self._enter(list(token.inner))
             elif role is t.THAT:
                 self.awaits_verb |= not has_mention
             elif role in t.VERBS or role is t.THIRD_PERSON:

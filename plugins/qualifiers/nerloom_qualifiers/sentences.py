@@ -20,6 +20,7 @@ _DANGLING = re.compile(
 _ABBREVIATIONS = tuple(
     case(word) for word in ("neg.", "vs.", "poss.", "prob.") for case in (str, str.title, str.upper)
 )
+_BRACKETS = frozenset("()[]")
 _LONGEST_ANSWER = len("not present.")
 
 Place = tuple[int, int, int]
@@ -27,9 +28,12 @@ Place = tuple[int, int, int]
 
 
 def places_of(document: Document) -> list[Place]:
-    entities = list(enumerate(document.entities))
-    places = [(e.start, e.end, number) for number, e in entities if not e.fragments]
-    places += [(*fragment, number) for number, e in entities for fragment in e.fragments]
+    places: list[Place] = []
+    for number, entity in enumerate(document.entities):
+        if entity.fragments:
+            places += [(start, end, number) for start, end in entity.fragments]
+        else:
+            places.append((entity.start, entity.end, number))
     return sorted(places)
 
 
@@ -80,24 +84,23 @@ def read(
     for first, last, number in places:
         entity = document.entities[number]
         if first >= done or not mentions:  # mentions that overlap share a token
-            if _is_plain_word(lexicon, text, entity, start, end):
+            if entity.text.lower() in lexicon.plain_words and _is_plain(text, entity, start, end):
                 continue
             pieces.append(text[done:first])
             mentions.append(Token(t.MENTION, label=entity.label, found=set()))
         owners.append((number, mentions[-1]))
         done = max(done, last)
     pieces.append(text[done:end])
-    masked = t.MASK.join([piece.replace(t.MASK, " ") for piece in pieces])
+    masked = t.MASK.join(pieces)
+    if masked.count(t.MASK) > len(mentions):
+        masked = t.MASK.join([piece.replace(t.MASK, " ") for piece in pieces])
     if "NO" in masked and "nitric" in text.lower() and not masked.isupper():
         masked = re.sub(r"\bNO\b", "gas", masked)
     return _tokens(lexicon, lexicon.words_of(masked), mentions), owners
 
 
-def _is_plain_word(lexicon: Lexicon, text: str, entity: Entity, start: int, end: int) -> bool:
+def _is_plain(text: str, entity: Entity, start: int, end: int) -> bool:
     """A model may tag `patient` as a species, or the `NO` of `NO FEVER` as a chemical."""
-    token = lexicon.phrases.get((entity.text.lower(),))
-    if not token or token.role not in (t.CUE, t.SUBJECT):
-        return False
     is_symbol = entity.text.isupper() and not text[start:end].isupper()
     return not is_symbol or text[entity.end : entity.end + 1] == ":"
 
@@ -119,12 +122,14 @@ def _bracketed(tokens: list[Token]) -> list[Token]:
     outer: list[Token] = []
     current, depth = outer, 0
     for token in tokens[:-1]:
-        if token.text in ("(", "["):
+        if token.text not in _BRACKETS:
+            current.append(token)
+        elif token.text in "([":
             depth += 1
             if depth == 1:
                 current = [t.EDGE]
                 outer.append(Token(t.BRACKET, inner=current))
-        elif depth and token.text in (")", "]"):
+        elif depth:
             depth -= 1
             if not depth:
                 current.append(t.EDGE)

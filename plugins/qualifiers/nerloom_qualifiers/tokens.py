@@ -1,7 +1,8 @@
 """What a sentence is made of, once its cues, mentions and brackets are each one token."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Final
 
 # The roles of tokens.
@@ -62,12 +63,13 @@ MASK = "\ue000"
 """Stands for a mention, so that no word in its name is a cue."""
 # `w/o` and `no. 5` are no `w`, `o` or `no`, and the `-free` of `pain-free` is no `free`.
 _WORDS = re.compile(
-    rf"\s*+([a-z]{{3,}}+(?!\w)|-ve\b|\b[a-z]/(?:[a-z]|hx)?(?![a-z])|\bno\.(?=\s*\d)|\bvs\.|'s\b|\d+[.,:]\d+"
+    rf"\s*+([a-z]{{3,}}+(?!\w)|-ve\b|\b[a-z]/(?:[a-z]|hx)?(?![a-z])|\bno\.(?=\d)|\bvs\.|'s\b|\d+[.,:]\d+"
     rf"|(?:(?<=[\w{MASK}])-)?[^\W_]+|\S)"
 )
+_NUMBERING = re.compile(r"\bno\.\s+(?=\d)", re.IGNORECASE)
 _SPELLINGS = [
     *[("\u2019", "'"), ("\u2010", "-"), ("\u2011", "-"), ("\u2212", "-"), ("\u2014", "\u2013")],
-    *[("\xad", ""), ("\u200b", ""), (" - ", " \u2013 "), ("--", "\u2013")],
+    *[("\xad", ""), ("\u200b", ""), ("--", "\u2013")],
     *[("cannot", "can not"), ("can't", "can not"), ("won't", "will not"), ("n't", " not")],
 ]
 
@@ -87,7 +89,7 @@ class Token:
     """A mention's."""
     found: set[str] | None = None
     """The attributes that a mention has been given; None for any other token."""
-    inner: list["Token"] = field(default_factory=list)
+    inner: Sequence["Token"] = ()
     """What a bracket holds."""
 
     def mark(self, attribute: str) -> None:
@@ -115,5 +117,13 @@ def normalised(text: str) -> str:
     return text
 
 
-def words_of(text: str) -> list[str]:
-    return _WORDS.findall(normalised(text))
+def chunks_of(text: str) -> list[str]:
+    """What stands between spaces. Chunks repeat, so their words can be remembered."""
+    return (_NUMBERING.sub("no.", text) if ". " in text else text).split()
+
+
+def words_in(chunk: str) -> list[str]:
+    if chunk.isalpha() and "cannot" not in (word := chunk.lower()):
+        return [word]
+    words = _WORDS.findall(normalised(chunk))
+    return ["\u2013"] if words == ["-"] else words

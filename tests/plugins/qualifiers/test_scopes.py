@@ -61,6 +61,8 @@ def each(*lines):
     "He was never diagnosed with [asthma|N].",
     "He is no longer taking [aspirin|Nc], nor does he have [pain|N].",
     "I do not think she has [pneumonia|N].",
+    "Denies increased [thirst|N], blurred vision, [polyuria|N].",
+    "We were able to rule out [meningitis|N].",
     "No recent reports of [fever|N].",
     "He has not taken [aspirin|Nc].",
     "The [rash] is not due to [measles|N].",
@@ -77,6 +79,8 @@ def test_a_denial_follows_its_list(check, line):
     "No [fever|N], [cough] improving.",
     "No [fever|N], [cough] present.",
     "No [fever|N], +[cough].",
+    "No [cyanosis|N], 2+ [edema].",
+    "A woman without [heart disease|N] developed [palpitations].",
     "No [fever|N]; [cough] since Monday.",
     "No [fever|N] and the [cough] has improved.",
     "No [pneumothorax|N], [effusion] is stable.",
@@ -187,6 +191,9 @@ def test_a_false_cue_denies_nothing(check, line):
     "She doesn\u2019t have [asthma|N].",
     "[Cough] w/o [fever|N].",
     "Neg. for [DVT|N].",
+    "Negative [Murphy sign|N], [jaundice] present.",
+    "[Syphilis|N] serology was non-reactive.",
+    "PATIENT NO. 5 HAD [FEVER].",
     "No <i>[E. coli|N]</i> grew.",
 )
 def test_notes_have_their_own_spellings(check, line):
