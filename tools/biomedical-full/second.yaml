@@ -1,6 +1,7 @@
 # The second stage finishes on BioRED, with enough of the others not to forget them.
 extends: first.yaml
 linker: dictionary
+qualifiers: [context]
 training:
   epochs: 5
   learning_rate: 2e-3
