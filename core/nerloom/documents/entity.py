@@ -1,7 +1,7 @@
 """A mention in a text. Character offsets are the only truth."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from math import isfinite
 from typing import Any
 
@@ -53,19 +53,7 @@ class Entity:
 
     def linked_to(self, concepts: Iterable[Concept]) -> "Entity":
         """The same mention, with these concepts in place of any that it had."""
-        return Entity(  # in half the time that `replace` takes
-            self.start,
-            self.end,
-            self.label,
-            text=self.text,
-            score=self.score,
-            fragments=self.fragments,
-            concepts=tuple(concepts),
-            attributes=self.attributes,
-            well_formed=self.well_formed,
-            extra=self.extra,
-            details=self.details,
-        )
+        return self._with(tuple(concepts), self.attributes)
 
     def with_attributes(self, /, **values: Attribute | None) -> "Entity":
         """The same mention, with these attributes added or changed. None removes one."""
@@ -73,7 +61,22 @@ class Entity:
         for name, value in kept.items():
             if not (isfinite(value) if isinstance(value, float) else isinstance(value, int | str)):
                 raise NerloomError(f"attribute {name}: {value!r} is not a bool, number or text.")
-        return replace(self, attributes=kept)
+        return self._with(self.concepts, kept)
+
+    def _with(self, concepts: tuple[Concept, ...], attributes: Mapping[str, Attribute]) -> "Entity":
+        return Entity(  # in half the time that `replace` takes
+            self.start,
+            self.end,
+            self.label,
+            text=self.text,
+            score=self.score,
+            fragments=self.fragments,
+            concepts=concepts,
+            attributes=attributes,
+            well_formed=self.well_formed,
+            extra=self.extra,
+            details=self.details,
+        )
 
     def covered(self, text: str) -> str:
         """What the offsets select in a text."""
