@@ -68,6 +68,11 @@ def test_it_links(small, tmp_path):
     assert ids["cisplatin"] == "MESH:D002945"
 
 
+def test_it_qualifies(small, tmp_path):
+    out = run(small / "bin/nerloom", "tag", "biomedical-full", "--text", "No gout.", cwd=tmp_path)
+    assert json.loads(out)["entities"][0]["attributes"] == {"negated": True}
+
+
 def test_it_converts(small, file, tmp_path):
     file("a.conll", "Gout\tB-Disease\nhurts\tO\n")
     run(small / "bin/nerloom", "convert", "a.conll", "-o", "a.pubtator", cwd=tmp_path)
