@@ -102,7 +102,8 @@ def _of_passage(passage: dict[str, Any]) -> dict[str, Any]:
     end = max([end, *(sentence["range"][1] for sentence in passage.get("sentences", ()))])
     kind, name = str(infons.get("type", "")), str(infons.get("section_type", ""))
     kind = kind if "caption" in kind else ""  # PubMed Central's `title` may be any heading
-    return {"start": start, "end": end, "name": name or str(infons.get("type", "")), "kind": kind}
+    record = {"start": start, "end": end, "name": name or str(infons.get("type", ""))}
+    return record | {"kind": kind, "abstract": infons.get("in_abstract") == "true"}
 
 
 def _section(start: int, end: int, name: str, **more: Any) -> Section:

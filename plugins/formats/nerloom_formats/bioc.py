@@ -245,6 +245,8 @@ def _new_frame(document: Document) -> Record:
     for (infons, _, _), section, guess in zip(parts, sections, guesses, strict=True):
         if section.type != guess.type:
             infons["section_type"] = section.type
+        if section.in_abstract and section.type != "abstract":
+            infons["in_abstract"] = "true"
     edges = [0, *(edge for s in sections for edge in (s.start, s.end)), len(text)]
     outside = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     if not sections or edges[1] or edges != sorted(edges) or outside.strip():

@@ -8,8 +8,6 @@ import nerloom
 from helpers import read
 from nerloom.data.inspection import nested
 
-pytestmark = pytest.mark.slow
-
 CDR = "corpora/bc5cdr-pubtator/CDR_{}Set.PubTator.txt"
 NCBI = "corpora/ncbi-disease-pubtator/NCBI{}set_corpus.txt"
 BIO = {
