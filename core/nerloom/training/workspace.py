@@ -57,12 +57,7 @@ class Workspace:
     def check_same_run(self, now: Fingerprint, registry: Registry) -> None:
         if not (self.resume and (before := _stored(self.path))):
             return
-        # Resolved again, since the spec may have gained keys since that run began.
-        spec = load_spec({k: v for k, v in before.items() if k not in NOT_SPEC}, registry)
-        before |= spec.decisive_settings()
-        if not any(choice.fine_tunes for choice in spec.stages()):  # then this rate decides nothing
-            before["training"][PRETRAINED] = now["training"][PRETRAINED]
-        if changed := changes(before, now):
+        if changed := changes(upgrade(before, now, registry), now):
             raise NerloomError(
                 f"{self.out.path}: cannot resume, as this run differs in {', '.join(changed)}. "
                 "Give the same spec and data, or start again with --overwrite."
@@ -84,3 +79,12 @@ class Workspace:
         remove(self.checkpoint)
         if self.path == self.out.draft:
             self.out.swap_in()
+
+
+def upgrade(run: Fingerprint, now: Fingerprint, registry: Registry) -> Fingerprint:
+    """A stored run's settings, with the keys and defaults that specs have gained since."""
+    spec = load_spec({key: v for key, v in run.items() if key not in NOT_SPEC}, registry)
+    run = run | spec.decisive_settings()
+    if not any(choice.fine_tunes for choice in spec.stages()):  # then this rate decides nothing
+        run["training"][PRETRAINED] = now["training"][PRETRAINED]
+    return run
