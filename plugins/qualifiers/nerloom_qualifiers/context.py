@@ -87,6 +87,8 @@ def _follow(tokens: list[Token], place: int) -> bool:
     if relatives.is_relative(cue):
         return relatives.mark(tokens, place)
     previous, following = tokens[place - 1], tokens[place + 1]
+    if cue.text == "could" and following.attribute == "negated":
+        return False  # "could not walk" leaves no doubt
     is_result = "results" in cue.lists and not cue.before
     if is_result and previous.role in t.ITEM_ENDS and following.role is t.MENTION:
         following.mark(cue.attribute)

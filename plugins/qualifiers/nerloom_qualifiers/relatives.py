@@ -30,6 +30,7 @@ def mark(tokens: list[Token], place: int) -> bool:
         if following.role is t.COLON and tokens[place + 2] is t.EDGE:
             return True
         verb = place + 1 + (following.role is t.AUXILIARY)
+        verb += tokens[verb].text == "not"
         if "informing" not in tokens[verb].lists or tokens[verb + 1].text == "to":
             _mark_predicate(tokens, place + 1)
     return False

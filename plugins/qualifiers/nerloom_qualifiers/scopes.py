@@ -165,8 +165,8 @@ class Scope:
         if first.role in _NEVER_LISTED:
             return separator is t.OR and first.role is not t.SUBJECT
         if has_verb(item):
-            is_shared = separator is t.OR or any(token.role is t.OBSERVED for token in item)
-            return self.awaits_verb and is_shared and not _has_denial(item)
+            is_shared = self.awaits_verb and any(token.role is t.OBSERVED for token in item)
+            return (separator is t.OR or is_shared) and not _has_denial(item)
         if separator is t.OR or place < self.list_end:
             return True
         if first.role in t.PREPOSITIONS and "continuing" not in first.lists:

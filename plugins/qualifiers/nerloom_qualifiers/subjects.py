@@ -6,6 +6,7 @@ from nerloom_qualifiers.scopes import Scope, forward
 from nerloom_qualifiers.tokens import Token
 
 _FIELD_MARKS = frozenset({t.COLON, t.DASH})
+_SIGNS = ("( - )", "( + )")
 _LINKS = t.FINITE | _FIELD_MARKS
 _ITEM_STARTS = t.ITEM_ENDS | _LINKS | {t.THAT, t.IGNORED}
 
@@ -16,7 +17,8 @@ def looks_back(tokens: list[Token], cue_at: int) -> bool:
     if not cue.before:
         return _is_suffix(cue) or t.closes(following) or previous.role is t.MENTION
     if previous.role is t.MENTION and cue.text == "( - )":
-        return True
+        # Signs follow their mentions, unless the sentence began otherwise: "(-) rash (-) fever".
+        return next(w for w in tokens if w.role is t.MENTION or w.text in _SIGNS).role is t.MENTION
     if previous.role in t.ITEM_ENDS or following.text.endswith(" to"):
         return False  # "likely due to infection"
     if previous.role is t.COLON and following.role is not t.END:
