@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # A test that needs one of these takes seconds, whatever else it does.
-SLOW_FIXTURES = {"mlflow_store", "shared", "stanza_options"}
+SLOW_FIXTURES = {"browser", "mlflow_store", "shared", "stanza_options"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -84,6 +84,28 @@ def spacy_model():
     if not spacy.util.is_package("en_core_web_sm"):
         pytest.skip("needs `python -m spacy download en_core_web_sm`")
     return "en_core_web_sm"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session, since Playwright keeps an event loop running in this thread."""
+    from browsing import chromium
+
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """A tab. The test fails if a script does, or if the page asks another host for anything."""
+    faults, own = [], ("http://127.0.0.1:", "file:", "blob:", "data:")
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
+        tab.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+        yield tab
+    assert faults == []
 
 
 class Outcome(NamedTuple):

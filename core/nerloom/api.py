@@ -20,6 +20,7 @@ from nerloom.contracts.parts import (
     Vocabulary,
 )
 from nerloom.contracts.source import InputFiles, Source
+from nerloom.display.pages import documents_page
 from nerloom.documents.abbreviations import abbreviations_in
 from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
@@ -95,6 +96,7 @@ __all__ = [
     "built_in",
     "cache_folder",
     "columns_of",
+    "documents_page",
     "highlight",
     "hookimpl",
     "how_to_install",

@@ -91,7 +91,7 @@ def evaluate(
         check_output(errors, overwrite, inputs=[data])
     loaded = nerloom.load(model, device=device, registry=reader.registry, **loading)
     evaluation = evaluating.evaluate(loaded, data, strict, o.renames(labels), reader)
-    print_evaluation(evaluation, as_json, errors, overwrite)
+    print_evaluation(evaluation, as_json, errors, overwrite, model, data)
 
 
 def score(
@@ -111,4 +111,4 @@ def score(
     if errors:
         check_output(errors, overwrite, inputs=[gold, predicted])
     evaluation = paired_evaluation(gold, predicted, strict, o.renames(labels), reader)
-    print_evaluation(evaluation, as_json, errors, overwrite)
+    print_evaluation(evaluation, as_json, errors, overwrite, predicted, gold)

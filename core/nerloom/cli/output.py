@@ -45,12 +45,17 @@ def print_scores(scores: Scores, as_json: bool = False) -> None:
 
 
 def print_evaluation(
-    evaluation: Evaluation, as_json: bool, errors: str | None, overwrite: bool
+    evaluation: Evaluation,
+    as_json: bool,
+    errors: str | None,
+    overwrite: bool,
+    system: str,
+    data: str,
 ) -> None:
     if errors:
         from nerloom.data.writing import open_output
         from nerloom.display.pages import errors_page
 
         with open_output(errors, overwrite) as page:
-            page.write(errors_page(evaluation))
+            page.write(errors_page(evaluation, system, data))
     print_scores(evaluation.scores, as_json)

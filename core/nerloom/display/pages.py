@@ -1,69 +1,45 @@
 """Whole pages, from templates that escape everything they are given."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-import jinja2
-
-from nerloom.documents.document import Document, highlight
-from nerloom.documents.entity import Entity
-from nerloom.documents.markup import concepts_text
-from nerloom.scoring.mistakes import KINDS, WRONG_ID, Mistake, mistakes, wrong_ids
+from nerloom.documents import markup, metadata
+from nerloom.documents.document import Document
+from nerloom.scoring.mistakes import KINDS, mistakes, wrong_ids
 from nerloom.scoring.scores import Evaluation
 
-CONTEXT = 70
-MOST_FREQUENT = 10
+if TYPE_CHECKING:
+    import jinja2
 
 
 def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def documents_page(documents: Iterable[Document]) -> Iterator[str]:
+    """A self-contained page of the documents, in pieces that are made as the documents come."""
+    return _environment().get_template("documents.html").generate(documents=documents)
+
+
+def errors_page(evaluation: Evaluation, system: str, data: str) -> str:
+    gold, predicted, scores = evaluation
+    cases = list(mistakes(gold, predicted, strict=scores.protocol["matching"] == "strict"))
+    cases += wrong_ids(gold, predicted) if scores.concepts else ()
+    return render("errors.html", system=system, data=data, scores=scores, cases=cases, kinds=KINDS)
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2  # which only a page needs, and takes a while
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("nerloom.display"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
     )
-    return environment.get_template(template).render(**values, excerpt=_excerpt)
-
-
-def errors_page(evaluation: Evaluation) -> str:
-    strict = evaluation.scores.protocol["matching"] == "strict"
-    found = list(mistakes(evaluation.gold, evaluation.predicted, strict))
-    kinds = {kind: [mistake for mistake in found if mistake.kind == kind] for kind in KINDS}
-    tables = [evaluation.scores.table(), *evaluation.scores.detail_tables()]
-    if evaluation.scores.concepts:
-        kinds[WRONG_ID] = list(wrong_ids(evaluation.gold, evaluation.predicted))
-    frequent = {
-        kind: Counter(map(_in_words, some)).most_common(MOST_FREQUENT)
-        for kind, some in kinds.items()
-    }
-    return render(
-        "errors.html", scores=evaluation.scores, tables=tables, kinds=kinds, frequent=frequent
-    )
-
-
-def _in_words(mistake: Mistake) -> tuple[str, str]:
-    def described(entity: Entity) -> str:
-        if mistake.kind != WRONG_ID:
-            return f"{entity.text} ({entity.label})"
-        return f"{entity.text} ({concepts_text(entity) or 'no id'})"
-
-    return ", ".join(map(described, mistake.gold)), ", ".join(map(described, mistake.found))
-
-
-def _excerpt(document: Document, involved: Sequence[Entity], shown: Sequence[Entity]) -> str:
-    """Some mentions in the text around all those involved, as HTML."""
-    text = document.text
-    low = max(min(entity.start for entity in involved) - CONTEXT, 0)
-    high = max(entity.end for entity in involved) + CONTEXT
-    before, after = "…" if low else "", "…" if high < len(text) else ""
-    by = len(before) - low
-    moved = [
-        replace(e, start=e.start + by, end=e.end + by, fragments=fragments)
-        for e in shown
-        for fragments in [tuple((start + by, end + by) for start, end in e.fragments)]
-    ]
-    line = text[low:high].translate({ord("\r"): " ", ord("\n"): " "})
-    return highlight(Document("", before + line + after, moved))
+    environment.globals.update(markup=markup, metadata=metadata)
+    return environment

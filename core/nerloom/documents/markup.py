@@ -2,15 +2,18 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 from nerloom.documents.entity import Entity
 
 # Notebooks would otherwise set the text between two dollar signs as mathematics.
 NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
-# Inline styles work alike in a page and in a notebook.
+# In degrees. Each lies near one of a terminal's six colours.
+HUES = {"Disease": 2, "Species": 48, "Gene": 115, "CellLine": 178, "Chemical": 222, "Variant": 295}
+# A notebook may drop a style sheet, so these styles are inline.
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.9"
 _LABEL = "font-size:.68em;font-weight:600;margin:0 .1em 0 .4em;user-select:none"
 _DETAILS = "font-size:.68em;margin:0 .1em 0 .3em;user-select:none"
@@ -19,6 +22,7 @@ _DETAILS = "font-size:.68em;margin:0 .1em 0 .3em;user-select:none"
 class Slice(NamedTuple):
     """A part of a text in which no mention starts or ends."""
 
+    start: int
     text: str
     inside: list[Entity]
     """The mentions that cover it, the outermost first."""
@@ -26,26 +30,35 @@ class Slice(NamedTuple):
     """Those with a fragment that ends here, the innermost first."""
 
 
-def slices(text: str, entities: Sequence[Entity]) -> Iterator[Slice]:
+def slices(text: str, entities: Sequence[Entity], cuts: Iterable[int] = ()) -> Iterator[Slice]:
+    """Given `cuts`, the slices run from the first to the last, and break at each."""
     opening: dict[int, list[tuple[int, Entity]]] = defaultdict(list)
-    edges = {len(text)}
+    edges = {min(max(cut, 0), len(text)) for cut in cuts} or {0, len(text)}
     for entity in entities:
         for start, end in entity.ranges:
             if start < (end := min(end, len(text))):
                 opening[start].append((end, entity))
                 edges |= {start, end}
-    position, open_ranges = 0, list[tuple[int, Entity]]()
-    for edge in sorted(edges - {0}):
-        open_ranges += sorted(opening[position], key=lambda opened: -opened[0])
-        inside = [entity for _, entity in open_ranges]
+    open_ranges: list[tuple[int, Entity]] = []
+    for start, edge in pairwise(sorted(edges)):
+        open_ranges += sorted(opening[start], key=lambda opened: -opened[0])
         ending = [entity for end, entity in reversed(open_ranges) if end == edge]
-        yield Slice(text[position:edge], inside, ending)
-        position, open_ranges = edge, [opened for opened in open_ranges if opened[0] > edge]
+        yield Slice(start, text[start:edge], [entity for _, entity in open_ranges], ending)
+        open_ranges = [opened for opened in open_ranges if opened[0] > edge]
 
 
 def hue(label: str) -> int:
-    """In degrees. A label has the same colour in every document and run."""
-    return zlib.crc32(label.encode(errors="replace")) % 360
+    """A label has the same hue in every document, run and view."""
+    return HUES.get(label, zlib.crc32(label.encode(errors="replace")) % 360)
+
+
+def colour(label: str) -> str:
+    """Other labels are muted, so that none looks like one of `HUES`."""
+    return f"hsl({hue(label)} {'85% 83%' if label in HUES else '40% 74%'})"
+
+
+def is_negated(entity: Entity) -> bool:
+    return entity.attributes.get("negated") is True
 
 
 def concepts_text(entity: Entity) -> str:
@@ -53,10 +66,13 @@ def concepts_text(entity: Entity) -> str:
     return "; ".join(f"{c.id} {c.name}" if c.name else c.id for c in entity.concepts)
 
 
+def attribute_texts(entity: Entity) -> list[str]:
+    return [name if v is True else f"{name}={v}" for name, v in entity.attributes.items()]
+
+
 def details_text(entity: Entity) -> str:
     """Its concepts, then its attributes, as in `MESH:D006073 Gout · negated · site=toe`."""
-    attributes = (name if v is True else f"{name}={v}" for name, v in entity.attributes.items())
-    return " · ".join(filter(None, [concepts_text(entity), *attributes]))
+    return " · ".join(filter(None, [concepts_text(entity), *attribute_texts(entity)]))
 
 
 def to_html(text: str, entities: Sequence[Entity]) -> str:
@@ -68,22 +84,16 @@ def _marked(part: Slice) -> str:
     if not part.inside:
         return escape(part.text)
     # The innermost mention fills the slice, and each one around it draws a line below.
-    *outer, inner = (hue(entity.label) for entity in part.inside)
-    lines = ",".join(
-        f"0 {2 * depth}px 0 hsl({degrees} 60% 50%)" for depth, degrees in enumerate(outer[::-1], 1)
-    )
-    style = (
-        f"background:hsl({inner} 85% 86%);color:#111;padding:.12em 0;box-shadow:{lines or 'none'}"
-    )
-    title = ", ".join(
-        e.label if e.score is None else f"{e.label} {e.score:.2f}" for e in part.inside
-    )
+    inner, *outer = (colour(entity.label) for entity in reversed(part.inside))
+    lines = ",".join(f"0 {3 * depth}px 0 {line}" for depth, line in enumerate(outer, 1))
+    style = f"background:{inner};color:#111;padding:.12em 0;box-shadow:{lines or 'none'}"
+    title = ", ".join(e.label + ("" if e.score is None else f" {e.score:.2f}") for e in part.inside)
+    text = f"<s>{escape(part.text)}</s>" if any(map(is_negated, part.inside)) else escape(part.text)
     labels = "".join(map(_caption, part.ending))
-    return f'<mark style="{style}" title="{escape(title)}">{escape(part.text)}{labels}</mark>'
+    return f'<mark style="{style}" title="{escape(title)}">{text}{labels}</mark>'
 
 
 def _caption(entity: Entity) -> str:
     label = f'<bdi style="{_LABEL}">{escape(entity.label)}</bdi>'
-    if details := details_text(entity):
-        return f'{label}<bdi style="{_DETAILS}">{escape(details)}</bdi>'
-    return label
+    details = escape(details_text(entity))
+    return f'{label}<bdi style="{_DETAILS}">{details}</bdi>' if details else label

@@ -7,9 +7,10 @@ from typing import TextIO
 
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.documents.markup import details_text, hue, slices
+from nerloom.documents.markup import details_text, hue, is_negated, slices
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOUR_CODES = (31, 33, 32, 36, 34, 35)  # round the circle of hues, from red
 
 
 def visible(text: str) -> str:
@@ -29,10 +30,12 @@ class VisibleStream(io.StringIO):
 def highlight(document: Document) -> str:
     pieces = []
     for part in slices(document.text, document.entities):
-        piece = visible(part.text + "".join(map(_caption, part.ending)))
+        text, caption = visible(part.text), visible("".join(map(_caption, part.ending)))
         if part.inside and not os.environ.get("NO_COLOR"):
-            piece = f"\x1b[1;4;{31 + hue(part.inside[-1].label) // 60}m{piece}\x1b[0m"
-        pieces.append(piece)
+            code = _COLOUR_CODES[round(hue(part.inside[-1].label) / 60) % 6]
+            text = f"\x1b[9m{text}\x1b[29m" if any(map(is_negated, part.inside)) else text
+            text, caption = f"\x1b[1;4;{code}m{text}", f"{caption}\x1b[0m"
+        pieces += text, caption
     return "".join(pieces)
 
 

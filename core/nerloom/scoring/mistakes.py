@@ -9,13 +9,8 @@ from nerloom.documents.entity import Entity
 from nerloom.scoring.concepts import ids_of, spellings
 from nerloom.scoring.scores import counted
 
-MISS, SPURIOUS, BOUNDARY, LABEL = KINDS = (
-    "Misses",
-    "Spurious finds",
-    "Wrong boundaries",
-    "Wrong labels",
-)
-WRONG_ID = "Wrong ids"
+KINDS = ("Misses", "Spurious finds", "Wrong boundaries", "Wrong labels", "Wrong ids", "Missing ids")
+MISS, SPURIOUS, BOUNDARY, LABEL, WRONG_ID, MISSING_ID = KINDS
 
 
 class Mistake(NamedTuple):
@@ -53,14 +48,18 @@ def mistakes(
 
 
 def wrong_ids(gold: Sequence[Document], predicted: Sequence[Document]) -> Iterator[Mistake]:
-    """One for each gold mention with ids that was found, and given others or none."""
+    """One for each gold mention with ids that was found, and given others or none.
+
+    A label that the system never gives an id is left out.
+    """
     known = spellings(gold)
+    linked = {e.label for document in predicted for e in document.entities if e.concepts}
     for document, tagged in zip(gold, predicted, strict=True):
-        found = {(entity.ranges, entity.label): entity for entity in tagged.entities}
+        found = {(e.ranges, e.label): e for e in tagged.entities if e.label in linked}
         for entity in document.entities:
             twin = found.get((entity.ranges, entity.label))
             if twin and entity.concepts and ids_of(twin, known) != ids_of(entity, known):
-                yield Mistake(WRONG_ID, document, [entity], [twin])
+                yield Mistake(WRONG_ID if twin.concepts else MISSING_ID, document, [entity], [twin])
 
 
 def _places(entity: Entity, document: Document) -> Iterator[int]:

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from nerloom.studies import tables
 from nerloom.studies.tables import Json, is_sure, marked, one_line
 
-INK, FAINT = "#1f5fa8", "#8a94a3"
+INK, FAINT = "#2853c4", "#8a94a3"  # the first is the pages' accent
 MARKERS = "os^Dv"
 LINE = 0.17  # inches
 

@@ -131,7 +131,7 @@ class TextOptions(Options):
 
 
 class HtmlOptions(Options):
-    """A page with the entities highlighted, to write."""
+    """A page that shows the documents with their mentions and concepts, to write."""
 
 
 @hookimpl

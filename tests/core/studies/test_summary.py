@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import nerloom
+from browsing import check_on_a_phone, colours
 from helpers import ROOT, read, run
 from nerloom.cli import main
 
@@ -91,3 +92,14 @@ def test_an_interval_stays_within_what_two_scores_can_differ_by(out):
 def test_a_long_name_is_whole_in_the_chart(reports):
     lines = [line.strip() for line in ElementTree.fromstring(reports("svg")).itertext()]
     assert LONG in " ".join(filter(None, lines)) and LONG not in lines
+
+
+def test_the_page_has_the_shared_colours_and_reads_on_a_phone(out, page, tmp_path):
+    nerloom.write(read(ROOT / "core/nerloom/data/sample/test.jsonl"), tmp_path / "gold.html")
+    page.goto((tmp_path / "gold.html").as_uri())
+    palette = colours(page)
+    page.goto((out / "report.html").as_uri())
+    assert colours(page) and colours(page).items() <= palette.items()
+    check_on_a_phone(page)
+    assert page.locator(".verdict").first.bounding_box()["y"] < 100
+    assert page.get_by_role("cell", name=LONG, exact=True).first.bounding_box()["width"] > 150

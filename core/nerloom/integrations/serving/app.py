@@ -2,13 +2,14 @@
 
 import asyncio
 import queue
+from collections.abc import Callable
 from importlib.metadata import version
-from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response, Security
 from fastapi.security import HTTPBearer
 
+from nerloom.display.pages import render
 from nerloom.errors import NerloomError
 from nerloom.integrations.serving.batching import Batcher
 from nerloom.integrations.serving.guard import Guard
@@ -22,11 +23,11 @@ from nerloom.integrations.serving.messages import (
 )
 from nerloom.integrations.serving.tagger import Tagger
 
-JSON = "application/json"
+MEDIA = {"json": "application/json", "csv": "text/csv"}
 PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
+    "text/html": ["serve.html"],
+    "text/css": ["shared.css", "serve.css"],
+    "text/javascript": ["shared.js", "mentions.js", "serve.js"],
 }
 # With this, the browser itself keeps the page from reaching any other host.
 PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -43,24 +44,29 @@ def make_app(name: str, tagger: Tagger, guard: Guard, max_queue: int) -> FastAPI
     async def tag(request: Request) -> Response:
         """Find the mentions in some texts."""
         try:
-            answer = batcher.submit(parse(await guard.body_of(request), tagger.labels))
+            asked = parse(await guard.body_of(request), tagger.labels)
+            answer = batcher.submit(asked)
         except NerloomError as error:
             raise HTTPException(422, str(error)) from None
         except queue.Full:
             message = "the server's queue is full. Try again shortly."
             raise HTTPException(503, message, {"Retry-After": "1"}) from None
         try:
-            return Response(await asyncio.wrap_future(answer), media_type=JSON)
+            return Response(await asyncio.wrap_future(answer), media_type=MEDIA[asked.format])
         except NerloomError as error:
             raise HTTPException(500, str(error)) from None
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")
     async def health() -> Health:
         """Answers while the model is busy too, and needs no token."""
         return Health(model=name, labels=tagger.labels, needs_token=guard.token is not None)
 
-    for path, (file, media_type) in PAGE.items():
-        _add_file(app, path, file, media_type)
+    model = {"name": name, "labels": tagger.labels, "needs_token": guard.token is not None}
+    for media_type, files in PAGE.items():
+        for file in files:
+            path = "/" if media_type == "text/html" else f"/{file}"
+            app.add_route(path, _fixed(render(file, model=model), media_type), ["GET", "HEAD"])
     return app
 
 
@@ -73,20 +79,16 @@ def _description(guard: Guard, max_queue: int) -> dict[str, Any]:
         500: "The model failed on these texts.",
         503: f"The queue of {max_queue:,} requests is full.",
     }
-    body = {"required": True, "content": {JSON: {"schema": TagRequest.model_json_schema()}}}
+    content = {MEDIA["json"]: {"schema": TagRequest.model_json_schema()}}
     return {
         "operation_id": "tag",
         "response_model": TagResponse,
         "responses": {n: {"model": Refusal, "description": text} for n, text in refusals.items()},
         "dependencies": [Security(HTTPBearer(auto_error=False))] if guard.token else [],
-        "openapi_extra": {"requestBody": body},
+        "openapi_extra": {"requestBody": {"required": True, "content": content}},
     }
 
 
-def _add_file(app: FastAPI, path: str, file: str, media_type: str) -> None:
-    content = files("nerloom.integrations.serving").joinpath("page", file).read_bytes()
-
-    @app.get(path, include_in_schema=False)
-    async def send() -> Response:
-        headers = {"Content-Security-Policy": PAGE_POLICY}
-        return Response(content, headers=headers, media_type=media_type)
+def _fixed(text: str, media_type: str) -> Callable[[Request], Response]:
+    content, headers = text.encode(errors="replace"), {"Content-Security-Policy": PAGE_POLICY}
+    return lambda _: Response(content, headers=headers, media_type=media_type)

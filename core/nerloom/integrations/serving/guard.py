@@ -24,6 +24,8 @@ class Guard:
         if not self._is_authorised(request):
             await _discard_rest(request)
             message = "this server needs its token, as the header `Authorization: Bearer TOKEN`."
+            if "authorization" in request.headers:
+                message = "the token is wrong, or is not given as `Authorization: Bearer TOKEN`."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
         try:
             async with asyncio.timeout(UPLOAD_SECONDS):

@@ -27,6 +27,8 @@ class TagRequest(_Message):
     """The minimum score of a mention."""
     labels: list[str] | None = Field(default=None, min_length=1, fail_fast=True)
     """Keep only the mentions with these labels. /health lists the model's."""
+    format: Literal["json", "csv"] = "json"
+    """csv gives the table of mentions, as `nerloom tag --to csv --to-option rows=mentions`."""
 
 
 class Mention(_Message):
@@ -108,7 +110,8 @@ def _explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     key, *indexes = fault["loc"] or [None]
     if key not in TagRequest.model_fields or fault["type"] == "missing":
-        return 'the body must be {"texts": [...]}, with no other keys but min_score and labels.'
+        others = "min_score, labels and format"
+        return f'the body must be {{"texts": [...]}}, with no other keys but {others}.'
     if key == "texts" and fault["type"] == "too_long":
         return f"texts: over the limit of {MAX_TEXTS:,} in a request. Send fewer at a time."
     return f"{key}{''.join(f'[{index}]' for index in indexes)}: {fault['msg']}."

@@ -18,7 +18,10 @@ class Tagger:
 
     def __init__(self, model: Model, registry: Registry) -> None:
         self._model = model
-        self._jsonl = writable_format("jsonl", {}, registry)
+        self._formats = {
+            "json": writable_format("jsonl", {}, registry),
+            "csv": writable_format("csv", {"rows": "mentions"}, registry),
+        }
         self.labels = sorted(model.labels)
 
     def __call__(self, requests: Sequence[TagRequest]) -> list[bytes]:
@@ -32,8 +35,10 @@ class Tagger:
 
     def _answer(self, request: TagRequest, documents: list[Document]) -> bytes:
         documents = Filter(request.min_score or 0, request.labels or ())(documents)
-        lines = io.StringIO()
-        self._jsonl.write(documents, Target(stream=lines, sentences=lambda d: d.words or ()))
-        records = lines.getvalue().rstrip("\n").replace("\n", ", ")
+        target = Target(stream=(written := io.StringIO()), sentences=lambda d: d.words or ())
+        self._formats[request.format].write(documents, target)
+        body = written.getvalue()
+        if request.format == "json":
+            body = '{"documents": [' + body.rstrip("\n").replace("\n", ", ") + "]}"
         # Half of a surrogate pair, which JSON can hold, goes back as JSON's own escape.
-        return f'{{"documents": [{records}]}}'.encode(errors="backslashreplace")
+        return body.encode(errors="backslashreplace")
