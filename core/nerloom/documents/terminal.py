@@ -28,7 +28,7 @@ class VisibleStream(io.StringIO):
 
 
 def highlight(document: Document) -> str:
-    pieces = []
+    pieces: list[str] = []
     for part in slices(document.text, document.entities):
         text, caption = visible(part.text), visible("".join(map(_caption, part.ending)))
         if part.inside and not os.environ.get("NO_COLOR"):
