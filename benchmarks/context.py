@@ -1,11 +1,12 @@
 """The qualifier `context` beside negspacy and medspaCy's ConText, on the same mentions.
 
-    pip install --no-deps --target PEERS negspacy medspacy
+    pip install --no-deps --target PEERS negspacy medspacy loguru
     PYTHONPATH=PEERS python benchmarks/context.py abstracts|full_papers|clinical [--errors]
-    python benchmarks/context.py speed
+    python benchmarks/context.py speed [--texts pubmed.xml.gz]
 
 On BioScope, a mention of `biomedical-full` is negated or uncertain if it lies in such a scope. The
-cues were chosen on the abstracts. Each peer is scored at every setting, and its best is shown.
+cues were chosen on the abstracts, of which 500 are scored.
+Each peer is scored at every setting, and its best is shown.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import time
 from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from pathlib import Path
 from unittest.mock import Mock
 from xml.etree import ElementTree
@@ -184,9 +185,10 @@ def compare(model, qualifier, data, errors, alone):
             print(sorted(wanted), sorted(found), repr(f"{before}[{e.text}]{after}"))
 
 
-def speed(model, qualifier):
-    """The qualifier's share of the CPU time of tagging the abstracts, after the first 100."""
-    texts = [text for text, _ in bioscope("abstracts")]
+def speed(model, qualifier, path):
+    """What the qualifier adds to the CPU time of tagging 1,000 abstracts, after 100 others."""
+    texts = (d.text for d in nerloom.read(path)) if path else (t for t, _ in bioscope("abstracts"))
+    texts = list(islice(texts, 1100))
     list(model.stream(texts[:100]))
     spent = []
     qualifier.qualify = partial(_timed, qualifier.qualify, spent)
@@ -208,11 +210,12 @@ def main():
     parser.add_argument("data", choices=["abstracts", "full_papers", "clinical", "speed"])
     parser.add_argument("--errors", action="store_true", help="print nerloom's errors")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument("--texts", help="a file to time on, in place of BioScope's abstracts")
     arguments = parser.parse_args()
-    model = nerloom.load("biomedical-full", overrides={"qualifiers": ["context"]})
+    model = nerloom.load("biomedical-full")
     [qualifier] = of_type(model.steps, Qualifier)
     if arguments.data == "speed":
-        speed(model, qualifier)
+        speed(model, qualifier, arguments.texts)
     else:
         compare(model, qualifier, arguments.data, arguments.errors, arguments.alone)
 

@@ -27,7 +27,7 @@ def forward(tokens: list[Token], cue_at: int) -> bool:
     if last_word == ":" and following is t.EDGE:
         return True
     is_subject = "negative_subjects" in cue.lists and previous.role in _BEFORE_SUBJECT
-    has_clause = following.role in (t.THAT, t.SUBJECT) or last_word in ("that", "whether", "if")
+    has_clause = _has_clause(cue, following)
     scope = Scope(
         tokens,
         cue.attribute,
@@ -38,6 +38,10 @@ def forward(tokens: list[Token], cue_at: int) -> bool:
         after_colon=last_word == ":",
     )
     return scope.walk(cue_at + 1)
+
+
+def _has_clause(cue: Token, following: Token) -> bool:
+    return following.role in (t.THAT, t.SUBJECT) or cue.text.endswith(("that", "whether", " if"))
 
 
 def _is_fronted(tokens: list[Token], cue_at: int) -> bool:
@@ -127,7 +131,8 @@ class Scope:
                     return True
                 self.after_colon = True
             elif role is t.CUE and token.before:
-                if token.attribute == attribute and not self.is_claim:
+                takes_over = not self.is_claim or _has_clause(token, tokens[place + 1])
+                if token.attribute == attribute and takes_over:
                     break  # that cue has a scope of its own
                 if attribute == "negated" and token.attribute == "uncertain" and not in_setting:
                     if previous.role is t.MENTION and token.after:
