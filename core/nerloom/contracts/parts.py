@@ -139,8 +139,9 @@ class Linker(Part, PipelineStep):
 class Vocabulary(Refiner):
     """A refiner of the user's own names. It runs after the linker, and so changes no other id."""
 
-    linker: Linker | None = None
-    """The model's linker, which the core sets, for the mentions that the vocabulary adds."""
+    @abstractmethod
+    def follow(self, linker: Linker) -> None:
+        """Take the model's linker, if it has one, for the mentions that the vocabulary adds."""
 
     @abstractmethod
     def link(self, document: Document) -> Document:

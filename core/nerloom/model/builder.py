@@ -83,7 +83,8 @@ class Builder:
         vocabularies = [refiner for refiner in refiners if isinstance(refiner, Vocabulary)]
         for vocabulary in vocabularies:
             refiners.remove(vocabulary)
-            vocabulary.linker = next(iter(linkers), None)
+            for linker in linkers:
+                vocabulary.follow(linker)
         return [*refiners, *linkers, *vocabularies, *qualifiers]
 
     def around(self, spec: Spec, recognising: PipelineStep) -> list[PipelineStep]:

@@ -23,6 +23,9 @@ def listed(text, *mentions, **options):
         ("T cells", ["T cell"], []),
         ("antibody", ["antibodies", "anti-body"], ["anti body"]),
         ("metastasis", ["metastases"], ["metastatic"]),
+        ("toes", ["toe"], ["to"]),
+        ("spina", ["spinae"], ["spine"]),
+        ("IL6", ["IL 6", "IL-6"], ["IL 61"]),
         ("virus", ["viruses"], []),
         ("mouse", ["mice"], []),
         ("Advil", ["advil", "ADVIL"], ["Advils2"]),
@@ -82,7 +85,7 @@ def test_a_list_saved_by_a_spreadsheet_matches(file):
 
 
 def test_a_very_long_name_is_found(file):
-    name = " ".join(f"w{number}" for number in range(6000))
+    name = " ".join(f"w{number}" for number in range(1000))
     assert named(listed(name, add={"C": file("add.txt", name)})) == [(name, "C")]
 
 

@@ -118,8 +118,7 @@ def test_the_server_and_a_worker_give_the_same(own):
     with in_thread(own) as client:
         entities = client.tag(TEXT).body["documents"][0]["entities"]
     assert [(e["text"], e["label"], e["concept"]) for e in entities] == EXPECTED
-    index = pickle.loads(pickle.dumps(own.steps[-2].index))
-    assert index.matches("Zorbex")[0].name.ids == ["ACME:1"]
+    assert pickle.loads(pickle.dumps(own.steps[-2])).candidates("Zorbex")[0].id == "ACME:1"
 
 
 def test_a_saved_model_needs_neither_the_file_nor_the_cache(file, tmp_path, monkeypatch):

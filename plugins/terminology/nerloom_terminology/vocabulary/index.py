@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,14 +22,15 @@ from nerloom_terminology.vocabulary.spelling import Spelling
 
 VERSION = 1
 KEPT = 1 << 16
+# What may stand around a name in a mention.
+STRAY = ' .,"®™'
 
 Distance = tuple[int, ...]
 
 
 class Match(NamedTuple):
-    """A name, where a text has it."""
+    """A name that some words spell."""
 
-    place: Offsets
     name: Name
     distance: Distance
     """From the text's spelling to the name's. Of the names at one place, the nearest counts."""
@@ -44,57 +45,65 @@ class NameIndex:
         if file.header["version"] > VERSION:
             raise NerloomError(f"{path}: saved by a later nerloom. Upgrade nerloom.")
         self._keys = Trie().map(file.sections["keys"])
+        """Those of the names, and of their first words."""
         self._starts = np.frombuffer(file.sections["starts"], "<u4")
-        self._begins_a_name = lru_cache(KEPT)(self._is_prefix)
+        self._is_name = (np.diff(self._starts) > 0).tobytes()
+        self._number_of = lru_cache(KEPT)(self._keys.get)
+        self._begins_a_name = lru_cache(KEPT)(self._is_beginning)
         self._spelled = lru_cache(KEPT)(self._names_spelled)
-        self.matches = lru_cache(KEPT)(self._whole_matches)
-        """The names that a term is, the nearest first."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NameIndex, (self.file.path, self.ignore_case, bytes(self.file.bytes))
 
-    def find(self, text: str) -> Iterator[list[Match]]:
-        """The matches of each run of words that has any: from the left, and the longest first."""
+    def find(self, text: str) -> Iterator[Offsets]:
+        """Where the text has names: from the left, and the longest first."""
         parts = spelling.WORD.split(text)
-        keys = list(map(spelling.word_key, parts[1::2]))
-        key_starts, edges = [0, *accumulate(map(len, keys))], list(accumulate(map(len, parts)))
-        word_ending_at = dict(zip(key_starts[1:], range(len(keys)), strict=True))
-        joined, longest = "".join(keys), self.file.header["longest"]
-        for first in compress(range(len(keys)), map(self._begins_a_name, keys)):
-            at = key_starts[first]
-            for key in reversed(self._keys.prefixes(joined[at : at + longest])):
-                if (last := word_ending_at.get(at + len(key))) is not None:
-                    start, end = edges[2 * first], edges[2 * last + 1]
-                    matches = [
-                        Match(place, name, distance)
-                        for distance, form, name in self._spelled(text[start:end], key)
-                        if (place := form.around(text, start, end))
-                    ]
-                    if matches:
-                        yield matches
+        words, gaps, edges = parts[1::2], parts[2::2], list(accumulate(map(len, parts)))
+        for first in compress(count(), map(self._begins_a_name, words, gaps)):
+            key, ends = "", []
+            for last in range(first, len(words)):
+                key += spelling.word_key(words[last])
+                if (number := self._number_of(key)) is None:
+                    if not self._goes_on(key, gaps[last]):
+                        break
+                elif self._is_name[number]:
+                    ends.append((edges[2 * last + 1], number))
+            for end, number in reversed(ends):
+                for _, own in self._spelled(text[edges[2 * first] : end], number):
+                    if place := own.around(text, edges[2 * first], end):
+                        yield place
 
-    def _is_prefix(self, key: str) -> bool:
-        return bool(key) and next(self._keys.iterkeys(key), None) is not None
-
-    def _whole_matches(self, term: str) -> list[Match]:
-        if spelling.key(term) not in self._keys:
+    def matches(self, term: str) -> list[Match]:
+        """The names that a whole term is, the nearest first."""
+        if (number := self._keys.get(spelling.key(term))) is None or not self._is_name[number]:
             return []
+        before, *_, after = spelling.WORD.split(term)
+        start, end = len(before), len(term) - len(after)
         return [
             match
-            for match in next(self.find(term), [])
-            if not (term[: match.place[0]] + term[match.place[1] :]).strip(' .,"®™')
+            for match, own in self._spelled(term[start:end], number)
+            if (place := own.around(term, start, end))
+            and not (term[: place[0]] + term[place[1] :]).strip(STRAY)
         ]
 
-    def _names_spelled(self, words: str, key: str) -> list[tuple[Distance, Spelling, Name]]:
-        number = self._keys[key]
+    def _is_beginning(self, word: str, gap: str) -> bool:
+        return (key := spelling.word_key(word)) in self._keys or self._goes_on(key, gap)
+
+    def _goes_on(self, key: str, gap: str) -> bool:
+        """Whether a name begins with a key that is not listed, as "antibody" does with "anti-"."""
+        may_go_on = spelling.may_join(gap) or len(key) > spelling.LONGEST_BEGINNING
+        return may_go_on and next(self._keys.iterkeys(key), None) is not None
+
+    def _names_spelled(self, words: str, number: int) -> list[tuple[Match, Spelling]]:
         start, end = self._starts[number : number + 2].tolist()
         found = []
-        for form, *fields in json.loads(bytes(self.file.sections["names"][start:end])):
-            name = Name(*fields)
+        for form, *fields in json.loads(str(self.file.sections["names"][start:end], "ascii")):
+            name, is_inflected = Name(*fields), bool(form)
             own = Spelling.of(form or name.text)
-            if self._allows(words, own, name, is_inflected=bool(form)):
-                found.append((_distance(words, own, name, is_inflected=bool(form)), own, name))
-        return sorted(found, key=lambda each: each[0])
+            if self._allows(words, own, name, is_inflected=is_inflected):
+                distance = _distance(words, own, name, is_inflected=is_inflected)
+                found.append((Match(name, distance), own))
+        return sorted(found, key=lambda each: each[0].distance)
 
     def _allows(self, words: str, own: Spelling, name: Name, *, is_inflected: bool) -> bool:
         if words == own.body and not is_inflected:
@@ -102,7 +111,7 @@ class NameIndex:
         if self.ignore_case is False:
             return not is_inflected and spelling.squeezed(words) == spelling.squeezed(own.body)
         drops = name.kind == "drop"
-        return own.is_written_as(Spelling.of(words)) and (
+        return own.is_written_as(words) and (
             (bool(self.ignore_case) and not drops)
             or spelling.cases_agree(words, own.body, name.text, name.label, drops=drops)
         )
@@ -154,20 +163,20 @@ def _compile(names: Sequence[Name], content: str, notes: list[str], path: Path) 
     if ambiguous := _ambiguous(names):
         shown = ", ".join(f"{text!r:.60}" for text in ambiguous[:3])
         notes.append(f"names with several ids get none of them ({len(ambiguous):,}): {shown}.")
-    keys = Trie(rows)
-    packed = [json.dumps(rows[key]).encode() for key in sorted(rows, key=keys.__getitem__)]
+    keys = Trie([*rows, *(key for name in names for key in spelling.beginnings(name.text))])
+    packed = [b""] * len(keys)
+    for key, row in rows.items():
+        packed[keys[key]] = json.dumps(row).encode()
     header = {
         "version": VERSION,
         "content": content,
         "notes": notes,
-        "longest": max(map(len, rows), default=0),
         "labels": list(dict.fromkeys(name.label for name in names if name.kind != "drop")),
         "dropped_labels": list(dict.fromkeys(name.label for name in names if name.kind == "drop")),
     }
     starts = np.array([0, *accumulate(map(len, packed))], "<u4").tobytes()
-    container.write(
-        path, header, {"keys": keys.tobytes(), "starts": starts, "names": b"".join(packed)}
-    )
+    sections = {"keys": keys.tobytes(), "starts": starts, "names": b"".join(packed)}
+    container.write(path, header, sections)
 
 
 def _ambiguous(names: Iterable[Name]) -> list[str]:

@@ -2,27 +2,37 @@
 
 import logging
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from nerloom.api import Concept, Document, Entity, Linker, Refiner, Setup, Vocabulary, suggest
+from nerloom.api import (
+    Concept,
+    Document,
+    Entity,
+    Linker,
+    Offsets,
+    Refiner,
+    Setup,
+    Vocabulary,
+    suggest,
+)
 from nerloom_terminology.index.keys import key_of
-from nerloom_terminology.vocabulary.index import Match, NameIndex, compiled, content_of
-from nerloom_terminology.vocabulary.meanings import Meanings, concepts_of
+from nerloom_terminology.vocabulary.index import NameIndex, compiled, content_of
+from nerloom_terminology.vocabulary.meanings import Meanings
 from nerloom_terminology.vocabulary.reading import NameFile
 
 log = logging.getLogger("nerloom")
 
 SAVED = "names.index"
+_place = attrgetter("start", "end")
 
 
 class Listed(Refiner):
     """`names`. It stands anywhere among the refiners, and later steps build on what it finds."""
-
-    linker: Linker | None = None
 
     @classmethod
     def check(cls, options: Any) -> None:
@@ -36,29 +46,32 @@ class Listed(Refiner):
     def __init__(self, options: Any, setup: Setup) -> None:
         super().__init__(options, setup)
         self.override: bool | None = getattr(options, "override", None)
-        self.index = self._open(self.files(options, setup.labels), setup)
-        self.meanings = Meanings(self.index, setup.labels)
+        self.meanings = Meanings(self._open(self.files(options, setup.labels), setup), setup.labels)
         self.added_labels = self.meanings.added_labels
         for label in self.meanings.unknown_labels:
             hint = suggest(label, [*setup.labels, *self.added_labels])
             log.warning(f"names are to be dropped from {label!r}, which is no label. {hint}")
 
     def save(self, folder: Path) -> None:
-        (folder / SAVED).write_bytes(self.index.file.bytes)
+        (folder / SAVED).write_bytes(self.meanings.index.file.bytes)
 
     def refine(self, document: Document) -> Document:
-        earlier = _Mentions(e for e in document.entities if not self.meanings.drops(e))
-        own, replaced = list[Entity](), set[Entity]()
-        for matches in self.meanings.find(document):
-            start, end = matches[0].place
-            if own and start < own[-1].end:
+        meaning = self.meanings.of
+        kept = (e for e in document.entities if not meaning(e.text).is_dropped_from(e.label))
+        earlier, own, replaced = _Mentions(kept), list[Entity](), set[Entity]()
+        for start, end in self._places(document):
+            if (own and start < own[-1].end) or not meaning(
+                text := document.text[start:end]
+            ).labels:
                 continue
             touched = earlier.touching(start, end)
-            mention = self._mention(document.text, matches, touched)
-            longer = [] if self.override else [e for e in touched if _contains(e, mention)]
-            if not self._yields(mention, touched, longer):
-                own.append(mention)
+            mention = self._mention(text, start, touched)
+            if touched:
+                longer = [] if self.override else [e for e in touched if _contains(e, mention)]
+                if self.override is False or any(self._hides(e, mention) for e in longer):
+                    continue
                 replaced.update(entity for entity in touched if entity not in longer)
+            own.append(mention)
         others = [self._linked(entity) for entity in earlier.all if entity not in replaced]
         return replace(document, entities=sorted([*others, *own], key=_place))
 
@@ -78,34 +91,36 @@ class Listed(Refiner):
             log.warning(f"{paths}: changed since the model was saved, which uses its own copy.")
         return index
 
-    def _mention(self, text: str, matches: Sequence[Match], touched: Sequence[Entity]) -> Entity:
-        """Of a name with several labels, the model's own mention decides."""
-        start, end = matches[0].place
-        labels = self.meanings.nearest_labels(matches)
-        same = (e for e in touched if e.ranges == ((start, end),) and e.label in labels)
-        mention = next(same, None) or Entity(start, end, labels[0], text=text[start:end])
-        return replace(self._with_concepts(mention, matches), score=1.0)
+    def _places(self, document: Document) -> Iterator[Offsets]:
+        """No name runs on into another sentence, as from a heading into its paragraph."""
+        sentence_starts = [words[0][0] for words in document.words or () if words]
+        for start, end in self.meanings.index.find(document.text) if self.added_labels else ():
+            is_cut = bisect_right(sentence_starts, start) < bisect_left(sentence_starts, end)
+            if not is_cut or "." in document.text[start:end]:  # as in "St. John's wort"
+                yield start, end
 
-    def _yields(self, mention: Entity, touched: Sequence[Entity], longer: Sequence[Entity]) -> bool:
-        """Whether the mentions that a name touches are left as they are."""
-        if self.override is False:
-            return bool(touched)
-        return any(not self.linker or _is_part_of(entity, mention) for entity in longer)
+    def _mention(self, text: str, start: int, touched: Sequence[Entity]) -> Entity:
+        """Of a name with several labels, the model's own mention decides."""
+        (labels, _, concepts), end = self.meanings.of(text), start + len(text)
+        for entity in touched:
+            if entity.label in labels and entity.ranges == ((start, end),):
+                return replace(self._linked(entity), score=1.0)
+        return Entity(start, end, labels[0], text=text, score=1.0, concepts=concepts[labels[0]])
 
     def _linked(self, entity: Entity) -> Entity:
-        matches = self.index.matches(entity.text)
-        return self._with_concepts(entity, matches) if matches else entity
-
-    def _with_concepts(self, entity: Entity, matches: Sequence[Match]) -> Entity:
-        if not (concepts := self.meanings.concepts(matches, entity.label)):
+        if not (concepts := self.meanings.of(entity.text).concepts.get(entity.label)):
             return entity
-        described = [self._described(concept, entity.label) for concept in concepts]
-        return entity.with_attributes(gene_family=None).linked_to(described)
+        if "gene_family" in entity.attributes:  # The linker said so of its own id.
+            entity = entity.with_attributes(gene_family=None)
+        return entity.linked_to(concepts)
 
-    def _described(self, own: Concept, label: str) -> Concept:
-        """An id that the linker's terminology has keeps its name and organism there."""
-        known = self.linker and self.linker.concept(own.id, label)
-        return known._replace(score=own.score, match=own.match) if known else own
+    def _hides(self, longer: Entity, own: Entity) -> bool:
+        """As "insulin resistance" hides "insulin", unless the linker shows it to be a guess."""
+        if not self.meanings.linker:
+            return True
+        if longer.label == own.label:
+            return bool(longer.concepts or not own.concepts)
+        return any(concept.match not in ("near", "broader") for concept in longer.concepts)
 
 
 class OwnNames(Listed, Vocabulary):
@@ -119,7 +134,7 @@ class OwnNames(Listed, Vocabulary):
 
     def __init__(self, options: Any, setup: Setup) -> None:
         super().__init__(options, setup)
-        self._model_labels, stem = setup.labels, _stem(options.file)
+        stem = _stem(options.file)
         is_guessed = not setup.folder and not options.label and stem not in setup.labels
         if is_guessed and self.added_labels == [stem]:
             log.warning(
@@ -127,17 +142,20 @@ class OwnNames(Listed, Vocabulary):
                 f"For another, give the vocabulary as LABEL={options.file}."
             )
 
+    def follow(self, linker: Linker) -> None:
+        self.meanings.linker = linker
+
     def refine(self, document: Document) -> Document:
         refined = super().refine(document)
-        if not self.linker:
+        if not (linker := self.meanings.linker):
             return refined
-        labels = self.linker.labels or self._model_labels
-        earlier = {(entity.ranges, entity.label) for entity in document.entities}
+        labels = linker.labels or self.meanings.model_labels
+        earlier = {(e.start, e.end, e.label) for e in document.entities if not e.concepts}
         linkable = [entity for entity in refined.entities if entity.label in labels]
-        bare = {e for e in linkable if not e.concepts and (e.ranges, e.label) not in earlier}
+        bare = {e for e in linkable if not e.concepts and (e.start, e.end, e.label) not in earlier}
         if not bare:
             return refined
-        linked = self.linker.link(replace(refined, entities=linkable)).entities
+        linked = linker.link(replace(refined, entities=linkable)).entities
         answers = {old: new for old, new in zip(linkable, linked, strict=True) if old in bare}
         return replace(refined, entities=[answers.get(e, e) for e in refined.entities])
 
@@ -145,11 +163,7 @@ class OwnNames(Listed, Vocabulary):
         return replace(document, entities=list(map(self._linked, document.entities)))
 
     def candidates(self, term: str, label: str | None = None) -> list[Concept]:
-        return [
-            self._described(concept, self.meanings.label_of(match.name))
-            for match in self.meanings.with_ids(self.index.matches(term), label)
-            for concept in concepts_of(match.name)
-        ]
+        return self.meanings.candidates(term, label)
 
 
 class _Mentions:
@@ -165,20 +179,9 @@ class _Mentions:
         return [e for e in near if any(first < end and start < last for first, last in e.ranges)]
 
 
-def _place(entity: Entity) -> tuple[int, int]:
-    return entity.start, entity.end
-
-
 def _stem(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
 def _contains(outer: Entity, inner: Entity) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end and outer.ranges != inner.ranges
-
-
-def _is_part_of(longer: Entity, own: Entity) -> bool:
-    """As "insulin" is of "insulin resistance". A longer mention with no id may be a wrong guess."""
-    if longer.label == own.label:
-        return bool(longer.concepts or not own.concepts)
-    return any(concept.match not in ("near", "broader") for concept in longer.concepts)

@@ -25,7 +25,7 @@ _LATIN = "(bacteri|atri|sept|ov|diverticul|theli|ser|cili|flagell|medi)"
 _ENDINGS = [
     (re.compile(f"{old}$", re.IGNORECASE), new)
     for old, new in [
-        (r"(s|x|z|ch|sh|o)", r"\1es"), (r"(s|x|z|ch|sh|o)es", r"\1"),
+        (r"(s|x|z|ch|sh|o)", r"\1es"), (r"(.[sxz]|.[cs]h|...o)es", r"\1"),
         (r"([^aeiou])y", r"\1ies"), (r"(..)ie", r"\1y"), (r"(..)ies", r"\1ie"),
         (r"sis", "ses"), (r"(..)ses", r"\1sis"), (r"(...)us", r"\1i"), (r"(..[bclv])i", r"\1us"),
         (r"(...)a", r"\1ae"), (r"(...)ae", r"\1a"), (r"(..)[ei]x", r"\1ices"), (r"ices", "ix"),
@@ -38,44 +38,40 @@ _ENDINGS = [
 
 # Up to so many letters, case tells a symbol from a word: MET from "met", AIDS from "aids".
 LONGEST_SHORT_WORD, LONGEST_SYMBOL, LONGEST_GENE_SYMBOL = 3, 4, 6
+# Longer ones would take room by the square of a name's length.
+LONGEST_BEGINNING = 30
 
 
 class Spelling(NamedTuple):
     """A name's words, and what stands around and between them."""
 
-    key: str
     body: str
     """From its first word to its last."""
     before: str
     after: str
-    gaps: dict[int, str]
-    """By their places in the key. Letters and digits that touch have an empty gap."""
 
     @classmethod
     def of(cls, name: str) -> "Spelling":
-        parts = WORD.split(name)
-        gaps, key = {}, ""
-        for gap, word in zip(parts[::2], parts[1::2], strict=False):
-            runs = [word_key(run) for run in key_of(word.replace("\xad", "")).split()]
-            gaps |= dict.fromkeys(accumulate(map(len, runs[:-1]), initial=len(key)), "")
-            gaps[len(key)] = gap
-            key += word_key(word)
-        gaps.pop(0, None)
-        before, after = squeezed(parts[0]), squeezed(parts[-1]).removesuffix(".")
-        return cls(key, "".join(parts[1:-1]), before, after, gaps)
+        if name.isalpha():
+            return cls(name, "", "")
+        before, *body, after = WORD.split(name)
+        return cls("".join(body), squeezed(before), squeezed(after).removesuffix("."))
 
-    def is_written_as(self, text: "Spelling") -> bool:
+    def is_written_as(self, words: str) -> bool:
         """Given one key, whether the gaps fit. "T-cell" is "T cell"; "a trial" is not "atrial"."""
-        for place, gap in text.gaps.items():
-            own = self.gaps.get(place)
-            allowed = (own or "") + "/" * ("-" in squeezed(own or ""))
-            if set(_JOINERS.sub("", gap)).difference(allowed):
+        if words.lower() == self.body.lower():
+            return True
+        if self.body.endswith("ae") and not words.lower().endswith("ae"):  # "spinae" and "spine"
+            return False
+        own_gaps, gaps = _gaps(self.body), _gaps(words)
+        for place, gap in gaps.items():
+            if (own := own_gaps.get(place)) is None:
+                if not may_join(gap):
+                    return False
+            elif set(_JOINERS.sub("", gap)).difference(own, "/" if "-" in squeezed(own) else ""):
                 return False
-            splits_a_word = own is None and any(map(str.isspace, gap))
-            if splits_a_word and squeezed(gap[0]) != "-":  # a hyphen may end a line
-                return False
-        closed = (gap for place, gap in self.gaps.items() if place not in text.gaps)
-        return not (text.body[1:].islower() and any(map(str.isspace, closed)))
+        closed = (gap for place, gap in own_gaps.items() if place not in gaps)
+        return not (words[1:].islower() and any(map(str.isspace, closed)))
 
     def around(self, text: str, start: int, end: int) -> Offsets | None:
         """With the name's outer punctuation, as in "(S)-ketamine", if the text has it there."""
@@ -101,6 +97,33 @@ def word_key(word: str) -> str:
 
 def key(name: str) -> str:
     return "".join(map(word_key, WORD.findall(name)))
+
+
+@lru_cache(1 << 10)
+def may_join(gap: str) -> bool:
+    """Whether a text may have this gap where a name has none. A hyphen may end a line."""
+    has_space = any(map(str.isspace, gap))
+    return not _JOINERS.sub("", gap) and (not has_space or gap[0] in _HYPHENS)
+
+
+def beginnings(name: str) -> list[str]:
+    """The keys of the name's first word, of its first two, and so on."""
+    whole = key(name)
+    return [whole[:place] for place in _gaps(name) if place <= LONGEST_BEGINNING]
+
+
+def _gaps(name: str) -> dict[int, str]:
+    """What stands between words, by its place in the key. "IL6" has an empty gap."""
+    parts = WORD.split(name)
+    gaps, place = {}, 0
+    for gap, word in zip(parts[::2], parts[1::2], strict=False):
+        gaps[place] = gap
+        if not (word.isascii() and word.isalpha()):
+            runs = key_of(word.replace("\xad", "")).split()
+            gaps |= {place + end: "" for end in accumulate(len(word_key(r)) for r in runs[:-1])}
+        place += len(word_key(word))
+    gaps.pop(0, None)
+    return gaps
 
 
 def forms(name: str) -> list[str]:
