@@ -50,13 +50,18 @@ def compare(
         keep_models=keep_models,
     )
     _print_results(results)
-    if any(run["f1"] is None for run in results["runs"]):
+    failed = [run for run in results["runs"] if run["f1"] is None and "trial" not in run]
+    if failed or not all(search["ranking"] for search in results["searches"]):
         raise Exit(1)
 
 
 def _print_results(results: dict[str, Any]) -> None:
-    from nerloom.studies import notes, tables
+    from nerloom.studies import notes, summary, tables
 
+    if results["searches"]:
+        print_table(summary.best_trials(results)[2], numeric=True)
     for board, verdict in zip(results["boards"], notes.verdicts(results), strict=False):
         print(visible(verdict))
         print_table([row[:5] for row in tables.scores(board)], numeric=True)
+        if len(rows := tables.by_label(board)) > 1:
+            print_table(rows, numeric=True)

@@ -40,6 +40,13 @@ class Pool:
         elif items:
             yield from self._locally(work, items, isolated)
 
+    def capacity(self) -> int:
+        """How many items can be at work at once, for now."""
+        if not self.scheduler:
+            return self.jobs
+        with _client(self.scheduler) as client:
+            return sum(client.nthreads().values())
+
     def _locally(
         self, work: Callable[[Item], Result], items: Sequence[Item], isolated: bool
     ) -> Results[Item, Result]:
@@ -92,18 +99,23 @@ def _in_new_process(work: Callable[[Any], Any], item: Any) -> Any:
     return Worker({}).call(work, item, last=True)
 
 
-def _on_cluster(
-    address: str, work: Callable[[Item], Any], items: Sequence[Item]
-) -> Results[Item, Any]:
+def _client(address: str) -> Any:
     try:
         import distributed
     except ImportError:
         raise NerloomError(f"--scheduler needs dask. {how_to_install('cluster')}") from None
     try:
-        client = distributed.Client(address)
+        return distributed.Client(address)
     except (OSError, ValueError) as error:
         raise NerloomError(f"no dask scheduler answers at {address}: {error}") from None
-    with client:
+
+
+def _on_cluster(
+    address: str, work: Callable[[Item], Any], items: Sequence[Item]
+) -> Results[Item, Any]:
+    with _client(address) as client:
+        import distributed
+
         futures = {client.submit(work, item, pure=False): item for item in items}
         for future in distributed.as_completed(futures):
             try:

@@ -18,16 +18,19 @@ from nerloom.studies.grid import read_grid
 from nerloom.studies.leaderboards import Leaderboards
 from nerloom.studies.notes import doubts
 from nerloom.studies.reports import REPORTS, RESULTS, write_reports
-from nerloom.studies.runs import PlannedRun
+from nerloom.studies.runs import PlannedRun, Planner
 
 
 def _is_study(path: Path) -> bool:
-    return "boards" in peek_json(path / RESULTS) or any(
-        "corpora" in peek_json(task) for task in path.glob(f"{runs.RUNS}/*/{runs.TASK}")
-    )
+    marks = {
+        RESULTS: "boards",
+        f"{runs.RUNS}/*/{runs.TASK}": "corpora",
+        f"{runs.SEARCHES}/*": "trials",
+    }
+    return any(key in peek_json(file) for files, key in marks.items() for file in path.glob(files))
 
 
-LAYOUT = Layout(_is_study, REPORTS, reserved=(runs.RUNS, *REPORTS))
+LAYOUT = Layout(_is_study, REPORTS, reserved=(runs.RUNS, runs.SEARCHES, *REPORTS))
 
 
 def compare(
@@ -53,10 +56,18 @@ def compare(
         # The cells that `only` passes over stay in the reports, if they were there.
         reported = {(r["spec"], r["data"]) for r in peek_json(out / RESULTS).get("runs", ())}
         cells = [c for c in grid.cells if c.selected or (c.name, c.data.title) in reported]
-        planned = list(runs.plan(grid, cells, out, limit, reader))
+        planner = Planner(grid, out, limit, reader)
+        planned = planner.plan(cells)
         boards = Leaderboards(grid, planned, reader, limit)
+        run_missing = partial(_run_missing, pool=pool, keep_models=keep_models)
+        if grid.study.search:
+            from nerloom.studies.search import tune  # Optuna
+
+            planned = planner.plan(tune(cells, planner, boards, run_missing, pool.capacity))
         selected = [run for folds in planned for run in folds if run.cell.selected]
-        failures = _run_missing(selected, pool, keep_models)
+        n_missing = len({run.folder for run in selected if run.result() is None})
+        log.info(f"{plural(len(selected), 'run')}, of which {n_missing:,} to do")
+        failures = run_missing(selected)
         for folds in planned:
             boards.add(folds, failures)
         with output.replacing() as draft:
@@ -71,7 +82,6 @@ def compare(
 
 def _run_missing(planned: Sequence[PlannedRun], pool: Pool, keep_models: bool) -> dict[Path, str]:
     missing = {run.folder: run for run in planned if run.result() is None}
-    log.info(f"{plural(len(planned), 'run')}, of which {len(missing):,} to do")
     if changed := sorted({change for run in missing.values() for change in run.changes()}):
         log.warning(f"some runs are redone, since these have changed: {', '.join(changed)}.")
     if missing and pool.device not in ("auto", "cpu") and not pool.scheduler:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
 from nerloom.studies.leaderboards import Leaderboard, System
-from nerloom.studies.measures import Mention
+from nerloom.studies.measures import Mention, entity_of
 
 Case = tuple[Document, Entity]
 
@@ -27,10 +27,8 @@ def _found_only_by(board: Leaderboard, finder: System, other: System) -> Disagre
     found = Disagreement(finder.name, [], [])
     rows = zip(board.gold.documents, board.gold.output, _usual(finder), _usual(other), strict=True)
     for document, gold, ours, theirs in rows:
-        for ranges, label in sorted(ours - theirs):
-            fragments = ranges if len(ranges) > 1 else ()
-            entity = Entity(ranges[0][0], ranges[-1][1], label, fragments=fragments)
-            (found.right if (ranges, label) in gold else found.wrong).append((document, entity))
+        for mention in sorted(ours - theirs):
+            (found.right if mention in gold else found.wrong).append((document, entity_of(mention)))
     return found
 
 

@@ -1,21 +1,24 @@
 """From a study file to its cells, each of them validated."""
 
-import json
+import copy
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nerloom.data.catalogue import catalogue
-from nerloom.errors import NerloomError, log
+from nerloom.errors import NerloomError, log, plural
 from nerloom.files.storage import is_inside
 from nerloom.registry import Registry
-from nerloom.specs.layers import Overrides, RawSpec
+from nerloom.specs.layers import Overrides, RawSpec, parse_setting
 from nerloom.specs.spec import Spec, validate
 from nerloom.studies.selection import Selection
-from nerloom.studies.study import Data, Settings, Study, read_study
+from nerloom.studies.study import Data, Settings, Study, label_of, read_study
+from nerloom.training.base_model import BaseModel
 
 MAX_CELLS = 10_000
 
@@ -31,6 +34,30 @@ class Level(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Template:
+    """A cell's spec before a search's settings, and the model that it fine-tunes, if any."""
+
+    raw: RawSpec
+    base: BaseModel | None
+    study: Study
+    registry: Registry
+
+    def spec(self, settings: Settings) -> Spec:
+        raw, study = copy.deepcopy(self.raw), self.study
+        raw.override(settings, "search")
+        try:
+            spec = validate(raw, self.registry)
+        except NerloomError as error:
+            raise NerloomError(" ".join(raw.faults) or str(error)) from None
+        if study.split == "dev" and spec.training.train_on_dev:
+            raise NerloomError("it trains on dev, which is the split to score.")
+        if study.test_on and spec.training.merging == "apart":
+            raise NerloomError("it keeps labels apart by corpus, so it fits no other corpus.")
+        is_own = study.base is not None or bool(study.specs)
+        return self.base.fitting(spec, is_own=is_own) if self.base else spec
+
+
+@dataclass(frozen=True)
 class Cell:
     """A spec on some data. It is run once for each seed."""
 
@@ -38,9 +65,12 @@ class Cell:
     levels: Mapping[str, str]
     data: Data
     share: float
+    template: Template
     spec: Spec
     selected: bool
     """False if --only passes it over."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """What a search adds to the record of each of its runs."""
 
     def seeded(self, seed: int) -> Spec:
         return replace(self.spec, training=self.spec.training.model_copy(update={"seed": seed}))
@@ -54,18 +84,18 @@ class Grid:
     left_out: Sequence[dict[str, str]]
 
     def locate(self, corpus: str) -> str:
-        """A corpus's name, or else its folder, which is relative to the study file."""
-        if corpus in catalogue():
-            return corpus
-        beside = self.path.parent / corpus
-        return str(beside.resolve()) if beside.exists() else corpus
+        """A corpus's name, or else its folder."""
+        return corpus if corpus in catalogue() else _beside(self.path, corpus)
 
     def runs(self) -> list[list[str]]:
         """The name, the data and the seed of each selected run."""
         cells = [cell for cell in self.cells if cell.selected]
         folds = [f", fold {number + 1}" for number in range(self.study.folds or 0)] or [""]
         runs = product(cells, self.study.seeds, folds)
-        return [[c.name, f"on {c.data.title}", f"seed {seed}{fold}"] for c, seed, fold in runs]
+        rows = [(cell, f"seed {seed}{fold}") for cell, seed, fold in runs]
+        if search := self.study.search:
+            rows[:0] = [(cell, f"{plural(search.trials, 'trial')} on dev") for cell in cells]
+        return [[cell.name, f"on {cell.data.title}", what] for cell, what in rows]
 
     def selections(self, cell: Cell, limit: int | None = None) -> list[Selection]:
         """One for each fold, or just one."""
@@ -85,6 +115,7 @@ def read_grid(
     path: Path, overrides: Overrides, only: str | None, registry: Registry, out: Path | None = None
 ) -> Grid:
     study, places = read_study(path)
+    overrides = overrides if isinstance(overrides, Mapping) else list(overrides)  # read many times
     axes = [_spec_levels(study)]
     for axis, values in study.vary.items():
         axes.append(_levels(axis, values, places[("vary", axis)]))
@@ -92,36 +123,53 @@ def read_grid(
         axes.append([Level("share", f"{100 * s:g}%", {}, share=s) for s in study.shares])
     if len(study.data) * prod(map(len, axes)) > MAX_CELLS:
         raise NerloomError(f"{path}: a study may have at most {MAX_CELLS:,} cells.")
+    probes = study.search.probes() if study.search else [{}]
+    _check_searched(
+        path, probes[0], [level.value for axis in axes[1:] for level in axis], overrides
+    )
+    opened = cache(lambda model: BaseModel.open(_beside(path, model), out or path, registry))
     cells, left_out = [], []
-    for data, (base, *varied) in product(study.data, product(*axes)):
-        named = [base, *varied] if len(axes[0]) > 1 or not varied else varied
+    for data, (first, *varied) in product(study.data, product(*axes)):
+        named = [first, *varied] if len(axes[0]) > 1 or not varied else varied
         name = ", ".join(
-            level.label if level is base else f"{level.axis}={level.label}" for level in named
+            level.label if level is first else f"{level.axis}={level.label}" for level in named
         )
-        selected = not only or only in f"{name} on {data.title}"
-        raw = RawSpec.of(base.value, folder=path.parent)
+        init = ChainMap(*(level.value for level in varied)).get("init", study.init)
+        base = opened(str(init)) if init else None
+        inherited = base.settings() if base else {}
+        raw = RawSpec.of(inherited if first.value is None else first.value, folder=path.parent)
         raw.override(study.set, places.get(("set",), str(path)))
         raw.override(data.set, places[("data",)])
         for level in varied:
-            raw.override(level.value, level.place)
+            raw.override({k: v for k, v in level.value.items() if k != "init"}, level.place)
         raw.override(overrides)
+        template = Template(raw, base, study, registry)
         try:
-            spec = validate(raw, registry)
-            if study.split == "dev" and spec.training.train_on_dev:
-                raise NerloomError("it trains on dev, which is the split to score.")
-            if study.test_on and spec.training.merging == "apart":
-                raise NerloomError("it keeps labels apart by corpus, so it fits no other corpus.")
-            levels = {level.axis: level.label for level in named}
-            share = min(level.share for level in named)
-            cells.append(Cell(name, levels, data, share, spec, selected))
+            spec, *_ = map(template.spec, probes)
         except NerloomError as error:
-            reason = " ".join(raw.faults) or str(error)
-            left_out.append({"spec": name, "data": data.title, "reason": reason})
+            left_out.append({"spec": name, "data": data.title, "reason": str(error)})
+            continue
+        levels = {level.axis: level.label for level in named}
+        share = min(level.share for level in named)
+        selected = not only or only in f"{name} on {data.title}"
+        cells.append(Cell(name, levels, data, share, template, spec, selected))
     grid = Grid(path, study, cells, left_out)
     _check(grid, only, out)
     for cell in left_out:
         log.warning("left out {spec} on {data}: {reason}".format_map(cell))
     return grid
+
+
+def _beside(study: Path, name: str) -> str:
+    """Paths are relative to the study file."""
+    path = study.parent / name
+    return str(path.resolve()) if path.exists() else name
+
+
+def _check_searched(path: Path, space: Settings, varied: list[Settings], typed: Overrides) -> None:
+    given = typed if isinstance(typed, Mapping) else dict(parse_setting(s, "--set") for s in typed)
+    if both := space.keys() & set(given).union(*varied):
+        raise NerloomError(f"{path}: {min(both)} is searched, so `vary` and --set cannot set it.")
 
 
 def _check(grid: Grid, only: str | None, out: Path | None) -> None:
@@ -145,7 +193,9 @@ def _check(grid: Grid, only: str | None, out: Path | None) -> None:
 
 
 def _spec_levels(study: Study) -> list[Level]:
-    specs = study.specs or [study.base or {}]
+    if study.base is None and not study.specs:
+        return [Level("spec", study.init or "", None)]
+    specs = study.specs or [study.base]
     if isinstance(specs, Mapping):
         return [Level("spec", name, spec) for name, spec in specs.items()]
     return [
@@ -157,13 +207,4 @@ def _spec_levels(study: Study) -> list[Level]:
 def _levels(axis: str, values: list[Any] | dict[str | int, Settings], place: str) -> list[Level]:
     if isinstance(values, Mapping):
         return [Level(axis, str(name), value, place) for name, value in values.items()]
-    return [Level(axis, _label(value), {axis: value}, place) for value in values]
-
-
-def _label(value: Any) -> str:
-    if isinstance(value, list):
-        return "+".join(map(_label, value)) or "none"
-    if isinstance(value, dict):
-        options = " ".join(f"{key}={_label(v)}" for key, v in value.items() if key != "name")
-        return str(value.get("name", "")) + (f"({options})" if options else "")
-    return value if isinstance(value, str) else json.dumps(value, default=str)
+    return [Level(axis, label_of(value), {axis: value}, place) for value in values]

@@ -19,8 +19,8 @@ from nerloom.scoring.pairing import pair
 from nerloom.scoring.scores import data_hash
 from nerloom.specs.spec import default_segmenter
 from nerloom.studies.grid import Cell, Grid
-from nerloom.studies.measures import Gold, Output, names_in, output_of
-from nerloom.studies.runs import PlannedRun
+from nerloom.studies.measures import Gold, Output, names_in, output_of, stored_output
+from nerloom.studies.runs import RUNS, PlannedRun, predictions_file
 
 COSTS = ("parameters", "training_seconds", "words_per_second", "peak_memory")
 _RECORDED = ("dev_f1", "hardware", "versions")
@@ -98,6 +98,7 @@ class Leaderboards:
         self.segmenter = default_segmenter(reader.registry).build()
         self.boards: dict[tuple[str, str, bool], Leaderboard] = {}
         self.records: list[Record] = []
+        self.searches: list[Record] = []
         self.left_out = list(grid.left_out)
         self.specs: dict[str, dict[str, Any]] = {}
         for row in grid.study.predictions:
@@ -121,8 +122,7 @@ class Leaderboards:
         cell, results = folds[0].cell, [run.result() for run in folds]
         if not (cell.selected or all(results)):
             reason = f"seed {folds[0].seed} has no run with the present settings."
-            self.left_out.append({"spec": cell.name, "data": cell.data.title, "reason": reason})
-            return
+            return self.leave_out(cell, reason)
         self.specs.setdefault(cell.data.title, {})[cell.name] = cell.spec.decisive_settings()
         seen = [names_in(run.learned.train) for run in folds]
         for number, corpus in enumerate(folds[0].data.corpora):
@@ -133,15 +133,19 @@ class Leaderboards:
                 if result is None:
                     self.records.append(record | {"f1": None, "error": failures.get(run.folder)})
                     continue
-                outputs.append(_output(result["predictions"][number]))
+                outputs.append(stored_output(result["predictions"][number]))
                 record |= fold.gold.measure(outputs[-1], repeat(names))
                 record |= {key: result[key] for key in (*COSTS, *_RECORDED)}
+                record["predictions"] = f"{RUNS}/{run.folder.name}/{predictions_file(number)}"
                 record["concepts"] = result["concepts"][number]
                 record["outdated"] = result.get("outdated", False)
                 self.records.append(record | {"protocol": board.protocol})
                 system.runs.append(record)
             if all(results):
                 board.add(system, outputs, seen)
+
+    def leave_out(self, cell: Cell, reason: str) -> None:
+        self.left_out.append({"spec": cell.name, "data": cell.data.title, "reason": reason})
 
     def _system(self, cell: Cell, corpus: str) -> System:
         """Named for its data too, where a corpus is scored after training on several sets."""
@@ -173,11 +177,7 @@ class Leaderboards:
 def _heading(run: PlannedRun, corpus: str) -> Record:
     record = {"spec": run.cell.name, "data": run.cell.data.title, "corpus": corpus}
     fold = {"fold": run.selection.fold + 1} if run.selection.folds else {}
-    return record | {"seed": run.seed, **fold, "key": run.folder.name}
-
-
-def _output(stored: Iterable[Any]) -> Output:
-    return [{(tuple(map(tuple, ranges)), label) for ranges, label in found} for found in stored]
+    return record | {"seed": run.seed, **fold, **run.cell.notes, "key": run.folder.name}
 
 
 def _counted(

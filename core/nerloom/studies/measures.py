@@ -14,7 +14,7 @@ from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity, Offsets
 from nerloom.documents.tags import spans_to_tags, without_overlaps
-from nerloom.scoring.counts import Counts
+from nerloom.scoring.counts import Counts, overlap
 from nerloom.studies.statistics import Floats
 
 Mention = tuple[tuple[Offsets, ...], str]
@@ -24,6 +24,16 @@ Output = Sequence[set[Mention]]
 
 def output_of(documents: Iterable[Document]) -> Output:
     return [{(e.ranges, e.label) for e in document.entities} for document in documents]
+
+
+def entity_of(mention: Mention) -> Entity:
+    ranges, label = mention
+    return Entity(ranges[0][0], ranges[-1][1], label, fragments=ranges if len(ranges) > 1 else ())
+
+
+def stored_output(stored: Iterable[Any]) -> Output:
+    """From the lists that a run's result holds."""
+    return [{(tuple(map(tuple, ranges)), label) for ranges, label in found} for found in stored]
 
 
 def names_in(documents: Iterable[Document]) -> set[str]:
@@ -53,7 +63,11 @@ class Gold:
             for mention, text in {(e.ranges, e.label): e.text for e in document.entities}.items():
                 hits[_name(text) in names].append(mention in found)
         every = hits[True] + hits[False]
+        gold, predicted = _by_label(self.output), _by_label(output)
         return Counts(sum(every), sum(map(len, output)), len(every)).as_dict() | {
+            "labels": {
+                k: overlap(predicted[k], gold[k]).as_dict() for k in sorted(gold | predicted)
+            },
             "recall_seen": float(np.mean(hits[True])) if hits[True] else None,
             "recall_unseen": float(np.mean(hits[False])) if hits[False] else None,
             "token_accuracy": self.token_accuracy(output),
@@ -99,6 +113,14 @@ class Gold:
             for words, spans in zip(sentences, placed.spans, strict=True):
                 tags += spans_to_tags(without_overlaps(spans), len(words))
         return np.array(tags, object)
+
+
+def _by_label(output: Output) -> dict[str, set[Any]]:
+    places: dict[str, set[Any]] = defaultdict(set)
+    for number, mentions in enumerate(output):
+        for ranges, label in mentions:
+            places[label].add((number, ranges))
+    return places
 
 
 def _name(mention: str) -> str:

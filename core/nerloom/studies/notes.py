@@ -34,7 +34,7 @@ def caveats(results: Json) -> list[str]:
 def doubts(results: Json) -> list[str]:
     """The scores that say little about their systems."""
     scores, outdated, lines = defaultdict(list), set(), []
-    for run in (run for run in results["runs"] if run["f1"] is not None):
+    for run in (run for run in results["runs"] if run["f1"] is not None and "trial" not in run):
         elsewhere = "" if run["corpus"] == run["data"] else ", scored on {corpus}"
         scores[f"{{spec}} on {{data}}{elsewhere}".format_map(run)].append(run["f1"])
         outdated |= {f"runs/{run['key']}"} if run.get("outdated") else set()

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from nerloom.display.pages import render
@@ -11,8 +12,8 @@ from nerloom.files.storage import write_json
 from nerloom.studies import charts, latex, notes, tables
 from nerloom.studies.disagreements import disagreements
 from nerloom.studies.leaderboards import COSTS, Leaderboards
-from nerloom.studies.results import SCORES, results
-from nerloom.studies.summary import summary
+from nerloom.studies.results import MAIN_SCORES, SCORES, results
+from nerloom.studies.summary import best_trials, summary
 from nerloom.studies.tables import Best, Json, Section, one_line
 
 RESULTS = "results.json"
@@ -23,6 +24,7 @@ def write_reports(boards: Leaderboards, out: Path) -> Json:
     found = results(boards)
     write_json(out / RESULTS, found, indent=1)
     overview = [summary(found)] if found["boards"] else []  # none if every run has failed
+    overview += [best_trials(found)] if found["searches"] else []
     page = render(
         "report.html",
         results=found,
@@ -71,17 +73,25 @@ def _latex(found: Json, overview: list[Section]) -> Iterator[str]:
     for board in found["boards"]:
         caption = f"{tables.title(board)}. Exact-match entity scores ± their spread over seeds."
         yield latex.table(caption, [row[:5] for row in tables.scores(board)])
+        if len(rows := tables.by_label(board)) > 1:
+            yield latex.table(f"{tables.title(board)}. {tables.BY_LABEL}", rows)
 
 
 def _csv(found: Json) -> str:
     keys = [*(key + part for key in SCORES for part in ("", "_sd")), *COSTS, "seeds"]
+    rows = [
+        (board, cell) for board in found["boards"] for cell in tables.with_baselines(board)[:-1]
+    ]
+    labels = sorted({label for _, cell in rows for label in cell["labels"]})
+    by_label = list(product(labels, MAIN_SCORES))
     table = csv.writer(text := io.StringIO())
-    table.writerow(["board", "system", *keys, "f1_low", "f1_high", "all_o_token_accuracy"])
-    for board in found["boards"]:
-        all_o = board["floors"]["all_o_token_accuracy"]
-        for cell in tables.with_baselines(board)[:-1]:
-            # A spreadsheet would run a cell that starts like a formula.
-            names = map(one_line, (tables.title(board), tables.marked(cell)))
-            inert = (re.sub("^[-=+@]", r"'\g<0>", name) for name in names)
-            table.writerow([*inert, *map(cell.get, keys), *cell.get("interval", ["", ""]), all_o])
+    heading = ["board", "system", *keys, "f1_low", "f1_high", "all_o_token_accuracy"]
+    table.writerow([*heading, *(f"{key}:{one_line(label)}" for label, key in by_label)])
+    for board, cell in rows:
+        # A spreadsheet would run a cell that starts like a formula.
+        names = map(one_line, (tables.title(board), tables.marked(cell)))
+        row: list[object] = [re.sub("^[-=+@]", r"'\g<0>", name) for name in names]
+        row += [*map(cell.get, keys), *cell.get("interval", ["", ""])]
+        row.append(board["floors"]["all_o_token_accuracy"])
+        table.writerow(row + [cell["labels"].get(label, {}).get(key) for label, key in by_label])
     return text.getvalue()

@@ -1,6 +1,6 @@
 """The contents of `results.json`: cells, comparisons, effects and baselines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +12,8 @@ from nerloom.studies.runs import FORMAT_VERSION
 from nerloom.studies.statistics import Estimate, Sampled, estimate, resample
 from nerloom.studies.tables import OUTDATED, Json
 
-SCORES = ("precision", "recall", "f1", "recall_seen", "recall_unseen", "token_accuracy")
+MAIN_SCORES = ("precision", "recall", "f1")
+SCORES = (*MAIN_SCORES, "recall_seen", "recall_unseen", "token_accuracy")
 
 
 def results(boards: Leaderboards) -> Json:
@@ -48,6 +49,7 @@ def results(boards: Leaderboards) -> Json:
         "slice": boards.limit,
         "boards": summaries,
         "comparisons": comparisons,
+        "searches": boards.searches,
         "runs": boards.records,
         "left_out": boards.left_out,
         "specs": boards.specs,
@@ -56,23 +58,32 @@ def results(boards: Leaderboards) -> Json:
 
 def _cell(system: System, f1: Estimate) -> Json:
     cell: Json = {"name": system.name, "levels": system.levels, "seeds": len(system.scores)}
-    for key in (*SCORES, *COSTS):
-        records = system.scores if key in SCORES else system.runs
-        values = [record[key] for record in records if record.get(key) is not None]
-        cell[key] = float(np.mean(values)) if values else None
-        if key in SCORES:
-            cell[f"{key}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
+    cell |= _averaged(system.scores, SCORES) | _averaged(system.runs, COSTS, spread=False)
+    by_label = [scores["labels"] for scores in system.scores]
+    nothing = dict.fromkeys(MAIN_SCORES, 0)  # for a label that only another seed has predicted
+    cell["labels"] = {
+        label: _averaged([seed.get(label, nothing) for seed in by_label], MAIN_SCORES)
+        for label in sorted(set().union(*by_label))
+    }
     curves = [record.get("dev_f1", []) for record in system.runs]
     cell["dev_f1"] = [float(np.mean(epoch)) for epoch in zip(*curves, strict=False)]
     if linked := [record["concepts"] for record in system.runs if record.get("concepts")]:
         cell["concepts"] = {
-            label: {
-                measure: float(np.mean([ids[label][measure] for ids in linked if label in ids]))
-                for measure in MEASURES
-            }
+            label: _averaged([ids[label] for ids in linked if label in ids], MEASURES, spread=False)
             for label in sorted(set().union(*linked))
         }
     return cell | {"outdated": system.outdated, "interval": [max(f1.low, 0), min(f1.high, 1)]}
+
+
+def _averaged(records: Sequence[Json], keys: Iterable[str], *, spread: bool = True) -> Json:
+    """Each key's mean over the records that have it, and its standard deviation."""
+    found: Json = {}
+    for key in keys:
+        values = [record[key] for record in records if record.get(key) is not None]
+        found[key] = float(np.mean(values)) if values else None
+        if spread:
+            found[f"{key}_sd"] = float(np.std(values, ddof=1)) if len(values) > 1 else None
+    return found
 
 
 def _effects(

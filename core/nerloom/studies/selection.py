@@ -10,6 +10,7 @@ from nerloom.data.splitting import deal
 from nerloom.documents.document import Document
 from nerloom.documents.labels import name_untyped
 from nerloom.specs.spec import Spec
+from nerloom.training.base_model import BaseModel
 from nerloom.training.data import TrainingData
 
 
@@ -31,9 +32,10 @@ class Selection:
         learned = [Corpus.find(name, "train" if self.folds else None) for name in self.corpora]
         return learned + [Corpus.find(name, self.split) for name in self.test_on]
 
-    def read(self, spec: Spec, reader: Reader) -> TrainingData:
+    def read(self, spec: Spec, reader: Reader, base: BaseModel | None) -> TrainingData:
         """Every corpus, whole but for a trial's limit."""
-        data = TrainingData.of(self.find(), spec, reader).first(self.limit)
+        rule = base.label_rule(spec) if base else None
+        data = TrainingData.of(self.find(), spec, reader, rule).first(self.limit)
         labels, corpora = self.learned(data, seed=0).labels, dict(data.corpora)
         for name in list(corpora)[len(self.corpora) :]:
             corpora[name] = {s: name_untyped(part, labels) for s, part in corpora[name].items()}

@@ -1,11 +1,13 @@
-"""The table that papers print: systems by corpora."""
+"""The tables that open a report: systems by corpora, and the best trials of each search."""
 
 from collections import Counter
 
 from nerloom.studies import tables
+from nerloom.studies.study import label_of
 from nerloom.studies.tables import OUTDATED, Best, Json, Rows, Section, is_sure, marked
 
 BELOW_BEST = "†"
+TRIALS_SHOWN = 5
 
 
 def summary(results: Json) -> Section:
@@ -21,6 +23,18 @@ def summary(results: Json) -> Section:
             seeds = " or ".join(map(str, sorted({cell["seeds"] for cell in own})))
             rows.append([max(map(marked, own)), *(c.get(name, "") for c in columns), seeds])
     return "Summary", _note(results), rows + _published(boards)
+
+
+def best_trials(results: Json) -> Section:
+    paths = list(results["searches"][0]["space"])
+    rows = [["system", "trial", "dev F1", *paths]]
+    for search in results["searches"]:
+        for rank, trial in enumerate(search["ranking"][:TRIALS_SHOWN]):
+            row = ["{spec} on {data}".format_map(search), f"{trial['trial']} of {search['trials']}"]
+            row += [f"{100 * trial['f1']:.1f}", *(label_of(trial["settings"][p]) for p in paths)]
+            rows.append(row if rank else list(map(Best, row)))
+    note = "The best trials on the dev split, with one seed each. The settings in bold were chosen."
+    return "Search", note, rows
 
 
 def _column(results: Json, number: int) -> dict[str, str]:

@@ -13,6 +13,7 @@ Section = tuple[str, str, Rows]
 
 OUTDATED = "‡"
 SCORES, EFFECTS, COSTS = "Leaderboard", "The effect of each choice", "Costs"
+BY_LABEL = "F1 for each label, as mean ± standard deviation over seeds."
 # The pairs of more systems than this are shown as a matrix.
 MOST_LISTED = 4
 
@@ -65,6 +66,7 @@ def sections(results: Json, number: int) -> Iterator[Section]:
             "A mention is seen if its text is a mention in the training data.",
             scores(board),
         ),
+        ("Scores by label", BY_LABEL, by_label(board)),
         ("Concept ids", "Accuracy is on the gold mentions; F1 is end to end.", concepts(board)),
         ("Published", "Other protocols, so not ranked with the above.", published(board)),
         ("The best against the rest", corrected, differences(of_best)),
@@ -101,6 +103,17 @@ def scores(board: Json) -> Rows:
             str(cell.get("seeds", "")),
         ]
         for cell in with_baselines(board)
+    ]
+
+
+def by_label(board: Json) -> Rows:
+    """Only the heading if there is one label, whose scores are the leaderboard's."""
+    cells = with_baselines(board)[:-1]
+    labels = sorted({label for cell in cells for label in cell["labels"]})
+    return [["system", *labels]] + [
+        [marked(cell), *(with_spread(cell["labels"].get(label, {}), "f1") for label in labels)]
+        for cell in cells
+        if len(labels) > 1
     ]
 
 

@@ -1,15 +1,17 @@
 """The saved model that `--init` fine-tunes: what a run inherits from it, and what may differ."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError
 from nerloom.model.builder import Builder
-from nerloom.model.folder import SavedModel
+from nerloom.model.folder import MODEL_FILES, SavedModel
 from nerloom.registry import Registry
 from nerloom.scoring.label_rule import LabelRule
+from nerloom.specs.fingerprint import content_hash
 from nerloom.specs.layers import Overrides, SpecLike
 from nerloom.specs.spec import Choice, Spec, load_spec
 from nerloom.specs.training import NEW_RATE
@@ -28,10 +30,18 @@ class BaseModel:
             raise NerloomError(f"{out}: --init reads this folder. Choose another --out.")
         return cls(saved, saved.spec(registry))
 
+    @cached_property
+    def content_hash(self) -> str:
+        return content_hash(self.saved.path / name for name in MODEL_FILES)
+
     def spec_of_run(self, own: SpecLike | None, overrides: Overrides, registry: Registry) -> Spec:
-        """The user's own spec, or else this model's, provided that the weights can serve it."""
-        spec = load_spec(self._settings() if own is None else own, registry, overrides)
-        if own is not None:  # so the user has named every file in it
+        """The user's own spec, or else this model's."""
+        spec = load_spec(self.settings() if own is None else own, registry, overrides)
+        return self.fitting(spec, is_own=own is not None)
+
+    def fitting(self, spec: Spec, *, is_own: bool) -> Spec:
+        """The spec, provided that the weights can serve it."""
+        if is_own:  # so the user has named every file in it
             spec = replace(spec, choices=list(map(_all_overridden, spec.choices)))
         now = {inner.slot: inner for stage in spec.stages() for inner in stage.with_inner()}
         for stage in self.spec.of_kind("encoder", "mixer"):
@@ -64,7 +74,8 @@ class BaseModel:
             f"{' and '.join(paths)}. Keep the base model's, or train without --init."
         )
 
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """This model's spec, as a run that fine-tunes it inherits it."""
         settings = self.spec.decisive_settings()
         training = settings["training"]
         training["callbacks"] = self.saved.manifest["spec"]["training"].get("callbacks", [])

@@ -24,8 +24,16 @@ class AverageOptions(Options):
     """The share of itself that the average keeps at each step."""
 
 
+class PruningOptions(Options):
+    """Stops a run whose best dev F1 so far is too low. A study's search adds it to its trials."""
+
+    min_f1: tuple[float, ...] = ()
+    """From 0 to 1, for each epoch in turn. Later epochs have no minimum."""
+
+
 @hookimpl
 def nerloom_components() -> Iterator[Component]:
     adversarial = "nerloom_callbacks.adversarial:Adversarial"
     yield Component("callback", "adversarial", adversarial, AdversarialOptions)
     yield Component("callback", "average", "nerloom_callbacks.average:Average", AverageOptions)
+    yield Component("callback", "pruning", "nerloom_callbacks.pruning:Pruning", PruningOptions)

@@ -14,7 +14,7 @@ import pytest
 
 import nerloom
 from helpers import NERLOOM, ROOT, TINY_SPEC, read, wait_until
-from nerloom.jobs.pool import shares
+from nerloom.jobs.pool import Pool, shares
 
 pytestmark = pytest.mark.slow
 
@@ -116,6 +116,7 @@ def test_a_cluster_outlives_a_killed_worker(cli, file, finished, tmp_path):
         workers = [subprocess.Popen(worker) for _ in range(2)]
         try:
             cluster.wait_for_workers(2, timeout=120)
+            assert Pool(scheduler=address).capacity() == 2
             with ThreadPoolExecutor() as thread:
                 killed = thread.submit(kill_the_worker_that_trains, out, workers)
                 assert cli("compare", study, "--out", out, "--scheduler", address).status == 0

@@ -8,7 +8,7 @@ import nerloom
 from helpers import REGISTRY, ROOT, TINY_SPEC, read
 from nerloom.documents.labels import keep_labels
 from nerloom.studies.grid import read_grid
-from nerloom.studies.runs import plan
+from nerloom.studies.runs import Planner
 
 SAMPLE = ROOT / "core/nerloom/data/sample"
 STUDY = {"base": TINY_SPEC, "set": {"training.epochs": 6}, "data": ["sample"], "seeds": [0]}
@@ -18,9 +18,8 @@ STUDY = {"base": TINY_SPEC, "set": {"training.epochs": 6}, "data": ["sample"], "
 def planned(file, tmp_path):
     def runs(**changes):
         grid = read_grid(file("study.yaml", json.dumps(STUDY | changes)), (), None, REGISTRY)
-        return [
-            run for fs in plan(grid, grid.cells, tmp_path, None, nerloom.Reader()) for run in fs
-        ]
+        planner = Planner(grid, tmp_path, None, nerloom.Reader())
+        return [run for folds in planner.plan(grid.cells) for run in folds]
 
     return runs
 
