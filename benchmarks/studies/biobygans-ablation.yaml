@@ -1,5 +1,5 @@
 # BioByGANS without its parts of speech, its dependency relations, or both. For a GPU.
-# Each keeps the graph: graph-controls.yaml asks what that is worth.
+# Each keeps the graph.
 base: biobygans
 vary:
   parts of speech:
