@@ -26,7 +26,7 @@ def compare(
     ] = None,
     limit: Annotated[
         int | None,
-        Option("--slice", min=1, metavar="N", help="Use N documents of each split, as a trial."),
+        Option("--slice", min=1, metavar="N", help="Use N documents of each split, as a check."),
     ] = None,
     keep_models: Annotated[bool, Option("--keep-models", help="Keep each run's model.")] = False,
     device: o.Device = "auto",

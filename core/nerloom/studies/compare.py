@@ -48,7 +48,7 @@ def compare(
     """Run what a study file asks for and `out` lacks. Writes the reports, and returns the results.
 
     `only` picks the cells with that text in their name, and `limit` takes so many documents of
-    each split, as a trial. A failed run stops no other, and its `f1` is None.
+    each split, as a check. A failed run stops no other, and its `f1` is None.
     """
     out, reader, pool = Path(out), Reader(), Pool(jobs, scheduler, device)
     grid = read_grid(Path(study), overrides, only, reader.registry, out)

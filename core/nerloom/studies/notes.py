@@ -22,9 +22,9 @@ def verdicts(results: Json) -> list[str]:
 def caveats(results: Json) -> list[str]:
     """What a reader must know before any table."""
     failed = [run for run in results["runs"] if run["f1"] is None]
-    trial = f"A trial on {results['slice']} documents of each split: its scores prove nothing."
+    sliced = f"A trial run on {results['slice']} documents of each split: its scores prove nothing."
     return [
-        *([trial] if results["slice"] else []),
+        *([sliced] if results["slice"] else []),
         *dict.fromkeys(map("Failed: {spec} on {data}, seed {seed}: {error}".format_map, failed)),
         *doubts(results),
         *map("Left out: {spec} on {data}: {reason}".format_map, results["left_out"]),

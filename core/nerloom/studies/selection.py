@@ -33,7 +33,7 @@ class Selection:
         return learned + [Corpus.find(name, self.split) for name in self.test_on]
 
     def read(self, spec: Spec, reader: Reader, base: BaseModel | None) -> TrainingData:
-        """Every corpus, whole but for a trial's limit."""
+        """Every corpus, whole but for a slice's limit."""
         rule = base.label_rule(spec) if base else None
         data = TrainingData.of(self.find(), spec, reader, rule).first(self.limit)
         labels, corpora = self.learned(data, seed=0).labels, dict(data.corpora)

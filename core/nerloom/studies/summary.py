@@ -84,6 +84,6 @@ def _note(results: Json) -> str:
         f"{OUTDATED}: trained by nerloom 0.1, with too little dropout.": outdated,
         "+dev: trained on train and dev.": any(p["trained_on_dev"] for p in protocols),
         "Published figures have other protocols, so no rank.": _published(results["boards"]),
-        f"A trial on {results['slice']} documents of each split.": results["slice"],
+        f"A trial run on {results['slice']} documents of each split.": results["slice"],
     }
     return " ".join(part for part, applies in parts.items() if applies)

@@ -85,9 +85,9 @@ def sections(results: Json, number: int) -> Iterator[Section]:
 def title(board: Json) -> str:
     protocol = board["protocol"]
     dev = "trained on train and dev" if protocol["trained_on_dev"] else "not trained on dev"
-    trial = f", a trial on {board['slice']} documents" if board["slice"] else ""
+    sliced = f", a trial run on {board['slice']} documents" if board["slice"] else ""
     folds = f" in {protocol['folds']} folds" if "folds" in protocol else ""
-    return f"{board['corpus']}, {protocol['split']} split{folds}, {dev}{trial}"
+    return f"{board['corpus']}, {protocol['split']} split{folds}, {dev}{sliced}"
 
 
 def scores(board: Json) -> Rows:
