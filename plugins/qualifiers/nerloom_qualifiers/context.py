@@ -60,7 +60,7 @@ class Context(Qualifier):
             if headings.open or (may_matter and self.lexicon.may_hold_cue(text[start:end])):
                 tokens, owners = sentences.read(self.lexicon, document, start, end, inside)
                 headings.apply(tokens, start, end)
-                headings.note(tokens, _follow_cues(tokens), end)
+                headings.note(tokens, _follow_cues(tokens), start, end)
                 for number, token in owners:
                     if token.found:
                         found[number] |= token.found

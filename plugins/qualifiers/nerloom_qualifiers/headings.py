@@ -21,7 +21,7 @@ class Headings:
         self._end = 0
         self._has_items = self._has_bullets = False
 
-    def note(self, tokens: list[Token], going_on: set[str], end: int) -> None:
+    def note(self, tokens: list[Token], going_on: set[str], start: int, end: int) -> None:
         """Opens the headings of a sentence. `going_on` has the scopes that ended in its colon."""
         if len(tokens) < 10 and not going_on:
             said = [token for token in tokens[1:-1] if token.text not in ("#", "*", "_")]
@@ -30,7 +30,7 @@ class Headings:
         if going_on:
             self.open |= going_on
             self._has_items = self._has_bullets = False
-        elif _begins_family_section(tokens):
+        elif self.text.find(":", start, end) >= 0 and _begins_family_section(tokens):
             self.open.add("family")
             self._has_items, self._has_bullets = True, False
         self._end = end

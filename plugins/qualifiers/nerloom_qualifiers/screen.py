@@ -1,13 +1,10 @@
 """A quick test that spares most sentences the rest of the work."""
 
-import re
 from collections.abc import Iterable, Sequence
-from string import punctuation
 
 from nerloom_qualifiers.tokens import normalised
 
-_RUNS = re.compile(r"[^\W_]+")
-_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_FOLDED = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
 
 
 class Screen:
@@ -19,17 +16,15 @@ class Screen:
         for cue in sorted(cues, key=len):
             words = sorted(_words(" ".join(cue)), key=len)
             if not words:
-                self._signs.add("".join(cue))
+                self._signs.add(signs if (signs := "".join(cue)).isascii() else max(cue, key=len))
             elif not any(word in self._partners.get(word, ()) for word in words):
                 self._partners.setdefault(words[-1], set()).add(words[-2:][0])
         self._keys = frozenset(self._partners)
 
     def __call__(self, text: str) -> bool:
-        if text.isascii() and "'" not in text:
-            words = text.encode().lower().translate(_SPACES).split()
-        else:
+        if "'" in text or not text.isascii():
             text = normalised(text)
-            words = _words(text)
+        words = _words(text)
         for key in self._keys.intersection(words):
             if not self._partners[key].isdisjoint(words):
                 return True
@@ -37,4 +32,5 @@ class Screen:
 
 
 def _words(text: str) -> list[bytes]:
-    return " ".join(_RUNS.findall(text)).encode().split()
+    """The runs of ASCII letters and digits, in lower case."""
+    return text.encode(errors="replace").translate(_FOLDED).split()

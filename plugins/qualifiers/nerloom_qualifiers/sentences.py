@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from nerloom.api import Document, Entity, Offsets
 from nerloom_qualifiers import tokens as t
@@ -40,15 +39,16 @@ def places_of(document: Document) -> list[Place]:
 def sentences_of(document: Document) -> list[Offsets]:
     """The segmenter's sentences, cut at the lines of a note and joined where a cue was cut off."""
     text = document.text
-    ranges = [(words[0][0], words[-1][1]) for words in document.words or () if words]
-    if "\n" in text or "\r" in text:
-        ranges = list(chain.from_iterable(_lines(text, start, end) for start, end in ranges))
-    joined = ranges[:1]
-    for start, end in ranges[1:]:
-        if _runs_on(text, joined[-1][1], start, end):
-            joined[-1] = joined[-1][0], end
-        else:
-            joined.append((start, end))
+    joined: list[Offsets] = []
+    for words in filter(None, document.words or ()):
+        whole = words[0][0], words[-1][1]
+        sentence = text[whole[0] : whole[1]]
+        lines = _lines(text, *whole) if "\n" in sentence or "\r" in sentence else (whole,)
+        for start, end in lines:
+            if joined and _runs_on(text, joined[-1][1], start, end):
+                joined[-1] = joined[-1][0], end
+            else:
+                joined.append((start, end))
     return joined
 
 

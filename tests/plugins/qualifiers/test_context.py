@@ -40,6 +40,8 @@ def test_biomedical_full_has_it_on(cli):
     ("text", "options", "before", "after"),
     [
         ("Kein Gout", {"negated": {"before": ["kein"]}}, {}, {"negated": True}),
+        ("不 存在 Gout", {"negated": {"before": ["不 存在"]}}, {}, {"negated": True}),
+        ("Gout NÉGATIF", {"negated": {"after": ["négatif"]}}, {}, {"negated": True}),
         ("Gout has resolved.", {"negated": {"after": ["resolved"]}}, {}, {"negated": True}),
         ("At risk of Gout", {"uncertain": {"before": ["Risk of"]}}, {}, {"uncertain": True}),
         ("Oma: Gout", {"family": {"before": ["oma"]}}, {}, {"family": True}),
