@@ -24,7 +24,7 @@ from nerloom.display.pages import documents_page
 from nerloom.documents.abbreviations import abbreviations_in
 from nerloom.documents.alignment import align
 from nerloom.documents.concepts import Concept
-from nerloom.documents.document import Document, highlight, join_words
+from nerloom.documents.document import Document, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
 from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
@@ -97,7 +97,6 @@ __all__ = [
     "cache_folder",
     "columns_of",
     "documents_page",
-    "highlight",
     "hookimpl",
     "how_to_install",
     "join_words",

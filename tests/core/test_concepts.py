@@ -6,7 +6,6 @@ import pytest
 
 import nerloom
 from nerloom import Concept, Document, Entity
-from nerloom.api import highlight
 from nerloom.documents import terminal
 
 
@@ -15,8 +14,8 @@ def test_a_page_and_a_terminal_show_ids_and_names_as_text(monkeypatch):
     linked = Entity(0, 4, "D").linked_to([Concept("X:1", "<b>Gout\x1b"), Concept("X:2")])
     document = Document("1", "gout, flu", [linked, Entity(6, 9, "D")])
     assert terminal.highlight(document) == r"gout [D X:1 <b>Gout\x1b; X:2], flu [D]"
-    assert ">X:1 &lt;b&gt;Gout\x1b; X:2</bdi>" in highlight(document)
-    assert highlight(document).count("</bdi>") == 3
+    assert ">X:1 &lt;b&gt;Gout\x1b; X:2</bdi>" in document._repr_html_()
+    assert document._repr_html_().count("</bdi>") == 3
 
 
 def test_concepts_are_given_back_as_they_were_given():
@@ -47,7 +46,7 @@ def test_a_page_and_a_terminal_show_attributes_as_text(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     document = Document("1", "gout", [Entity(0, 4, "D", attributes={"negated": True, "x": "<b>"})])
     assert terminal.highlight(document) == "gout [D negated · x=<b>]"
-    assert ">negated · x=&lt;b&gt;</bdi>" in highlight(document)
+    assert ">negated · x=&lt;b&gt;</bdi>" in document._repr_html_()
 
 
 def with_attributes(*values):

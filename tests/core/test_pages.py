@@ -3,7 +3,6 @@ import re
 
 import nerloom
 from nerloom import Document, Entity
-from nerloom.api import highlight
 from nerloom.scoring.mistakes import mistakes
 
 MARKUP = '<script>alert("x")</script>'
@@ -37,7 +36,7 @@ def test_the_error_page_counts_and_shows_every_mistake(cli, tmp_path):
 def test_nested_crossing_and_broken_mentions_leave_the_text_whole():
     entities = [Entity(0, 15, "A"), Entity(9, 22, "B"), Entity(9, 15, "C"), Entity(40, 99, "D")]
     entities += [Entity(0, 35, "E", fragments=((0, 4), (28, 35)))]
-    page = highlight(Document("", TEXT, entities))
+    page = Document("", TEXT, entities)._repr_html_()
     assert re.sub("<bdi.*?</bdi>|<.*?>", "", page) == TEXT
     assert re.findall(r">(\w)</bdi>", page) == ["E", "C", "A", "B", "E", "D"]
 

@@ -43,22 +43,17 @@ class Document:
         return None if self.segmented else self.words
 
     def _repr_html_(self) -> str:
-        return highlight(self)
+        return to_html(self.text, self.entities)
 
 
 class Documents(list[Document]):
     """A list that shows itself in a notebook."""
 
     def _repr_html_(self) -> str:
-        shown = [highlight(document) for document in self[:SHOWN]]
+        shown = [to_html(document.text, document.entities) for document in self[:SHOWN]]
         if len(self) > SHOWN:
             shown.append(f"and {len(self) - SHOWN:,} more")
         return "<hr>".join(shown)
-
-
-def highlight(document: Document) -> str:
-    """The document's text as an HTML element, escaped, with its entities marked."""
-    return to_html(document.text, document.entities)
 
 
 def unsegmented(document: Document) -> Document:
