@@ -11,7 +11,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import nerloom
-from helpers import ROOT, SHARED, TINY_SPEC, write_parses
+from helpers import ROOT, SHARED, TINY_PARSER, TINY_SPEC, write_parses
 from nerloom.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -195,6 +195,15 @@ def bert(tmp_path_factory):
 @pytest.fixture(scope="session")
 def treebank(tmp_path_factory):
     return write_parses(tmp_path_factory.mktemp("treebank") / "tiny.conllu")
+
+
+@pytest.fixture(scope="session")
+def parser_folder(made_once, tmp_path_factory):
+    """A model that knows the invented trees of the tiny corpus by heart, and no mentions."""
+    path = write_parses(tmp_path_factory.mktemp("trees") / "tiny.conllu", extremes=False)
+    trees = list(nerloom.read(path))
+    data = {"train": trees * 10, "dev": trees, "device": "cpu"}
+    return made_once("parser", lambda out: nerloom.train(TINY_PARSER, out=out, **data))
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,11 @@ TINY_SPEC = {
     "loggers": ["metrics"],
     "training": {"epochs": 2, "learning_rate": 0.02},
 }
+TINY_PARSER = TINY_SPEC | {
+    "decoder": "softmax",
+    "heads": [{"name": "dependencies", "arc_width": 16, "relation_width": 4, "dropout": 0}],
+    "training": {"epochs": 4, "batch_size": 16, "learning_rate": 0.03},
+}
 
 
 def build(kind, name, options=None, **setup):

@@ -44,8 +44,9 @@ from nerloom.files.storage import atomic, cache_folder
 from nerloom.specs.choice import Choice
 
 if TYPE_CHECKING:
+    from nerloom.backends.parser import load_parser
     from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad
-    from nerloom.contracts.stages import Decoder, Encoder, Inputs, Mixer
+    from nerloom.contracts.stages import Decoder, Encoder, Head, Inputs, Mixer
 
 __all__ = [
     "MENTION_COLUMNS",
@@ -66,6 +67,7 @@ __all__ = [
     "Features",
     "ForeignModel",
     "Format",
+    "Head",
     "InputFiles",
     "Inputs",
     "Linker",
@@ -100,6 +102,7 @@ __all__ = [
     "hookimpl",
     "how_to_install",
     "join_words",
+    "load_parser",
     "mask_of",
     "mention_rows",
     "pad",
@@ -118,6 +121,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'nerloom.api' has no attribute {name!r}")
-        needs_torch = name in ("Decoder", "Encoder", "Inputs", "Mixer")
+        if name == "load_parser":
+            return import_module("nerloom.backends.parser").load_parser
+        needs_torch = name in ("Decoder", "Encoder", "Head", "Inputs", "Mixer")
         module = "stages" if needs_torch else "portable"
         return getattr(import_module(f"nerloom.contracts.{module}"), name)

@@ -70,7 +70,7 @@ def test_the_grid_has_every_built_in():
     for pair in combinations(range(3), 2):
         axes = [(ENCODERS, MIXERS, DECODERS)[axis] for axis in pair]
         assert {tuple(cell[axis] for axis in pair) for cell in GRID} == set(product(*axes))
-    assert names("parser") == ["conllu", "spacy", "stanza"]
+    assert names("parser") == ["biomedical", "conllu", "spacy", "stanza"]
 
 
 @pytest.mark.slow

@@ -13,7 +13,8 @@ BUILT_IN = [
     if origin == "nerloom"
 ]
 SMALL = {
-    "bigru": {"embedding": 32, "hidden": 32},
+    "bigru": {"hidden": 32},
+    "dependencies": {"arc_width": 8, "relation_width": 4, "weight": 0.3},
     "gat": {"units": 8, "layers": 1},
     "discontinuous": {"hidden": 32, "max_width": 4},
 }
@@ -30,6 +31,7 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
         fixture("mlflow_store")
     elif kind == "parser":
         options = {
+            "biomedical": lambda: {"model": str(fixture("parser_folder"))},
             "conllu": lambda: {"files": str(fixture("treebank"))},
             "spacy": lambda: {"model": fixture("spacy_model")},
             "stanza": lambda: fixture("stanza_options"),

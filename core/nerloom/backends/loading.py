@@ -69,8 +69,11 @@ def load_on(
 def _on_onnx(saved: SavedModel, spec: Spec, builder: Builder, device: str) -> Runner:
     builder.device = resolve_device(device)
     stages = [builder.build(choice, portable=True) for choice in spec.stages()]
+    place = len(stages) - len(spec.of_kind("head"))
     record = saved.manifest.get("export") or saved.manifest.get("bundled", {})
-    return ExportedNetwork(stages, saved.path, device, record.get("tolerance"))
+    return ExportedNetwork(
+        stages[:place], stages[place:], saved.path, device, record.get("tolerance")
+    )
 
 
 def _on_torch(saved: SavedModel, spec: Spec, builder: Builder, device: str) -> Runner:

@@ -57,6 +57,8 @@ class Format(Part):
     suffixes: ClassVar[tuple[str, ...]] = ()
     """File extensions that mean this format, in lower case and with the dot."""
     writes_folder: ClassVar[bool] = False
+    writes_parses: ClassVar[bool] = False
+    """If set, `nerloom tag` has a model's `dependencies` head parse the documents."""
     binary: ClassVar[bool] = False
     """If set, its suffixes alone claim a file. It reads `source.path`, and writes to
     `target.stream.buffer`."""

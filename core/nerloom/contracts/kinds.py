@@ -20,6 +20,7 @@ _TABLE = [
     Kind("encoder", "encoder", "one", trains=True),
     Kind("mixer", "mixers", "list", trains=True),
     Kind("decoder", "decoder", "one", trains=True),
+    Kind("head", "heads", "list", trains=True),
     Kind("refiner", "refiners", "list"),
     Kind("linker", "linker", "optional"),
     Kind("qualifier", "qualifiers", "list"),

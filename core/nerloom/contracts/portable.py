@@ -46,6 +46,9 @@ class Portable(Part):
     An export then works it out once, and remembers it."""
     finds_gaps = False
     """In a decoder: whether it learns mentions with gaps. Only then do its spans have fragments."""
+    gives_parses = False
+    """In a head: whether it can `decode` and `annotate` a document with `parses`. Any other
+    head only trains."""
 
     @classmethod
     def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
@@ -67,8 +70,8 @@ class Portable(Part):
         """
         return 0
 
-    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Span]]:
-        """In a decoder: the spans of each sentence, with scores from 0 to 1.
+    def decode(self, scores: Any, mask: NDArray[np.bool_]) -> Sequence[Sequence[Any]]:
+        """For each sentence, a decoder's spans, or another head's answer for each word.
 
         `scores` is what `forward` gave, as NumPy arrays.
         """

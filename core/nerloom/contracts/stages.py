@@ -67,7 +67,11 @@ class Mixer(Stage):
 
 
 class Head(Stage):
-    """An output of the network. It prepares its targets, has a loss, and annotates a document."""
+    """An output of the network, which reads the states of words and adds a loss.
+
+    A head other than the decoder does not run when tagging. It prepares only its targets, so
+    outside training its `inputs` are empty.
+    """
 
     loss_weight: float = 1.0
     """What its loss is multiplied by in the network's."""

@@ -31,7 +31,9 @@ class Document:
     details: dict[str, Any] = field(default_factory=dict, repr=False)
     """What a format needs to write the document back, as JSON values under the format's name."""
     parses: Sequence[Parse] | None = field(default=None, repr=False, compare=False)
-    """One for each sentence of `words`, if the model that tagged it has a parser."""
+    """One for each sentence of `words`, if the model that tagged it parses."""
+    trees: Sequence[Parse | None] = field(default=(), repr=False, compare=False)
+    """The gold parses that a treebank gave: one for each sentence, or None where it lacks one."""
 
     def __post_init__(self) -> None:
         entities = [e if e.text else replace(e, text=e.covered(self.text)) for e in self.entities]

@@ -15,6 +15,11 @@ def labels_in(documents: Iterable[Document]) -> set[str]:
     return {entity.label for document in documents for entity in document.entities}
 
 
+def is_treebank(documents: Collection[Document]) -> bool:
+    """Whether they annotate syntax alone, and so say nothing about mentions."""
+    return any(document.trees for document in documents) and not labels_in(documents)
+
+
 def relabel(document: Document, renames: Renames) -> Document:
     if not renames:
         return document

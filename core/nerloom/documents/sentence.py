@@ -57,6 +57,8 @@ class Sentence:
     """The name of its corpus; empty outside training."""
     parse: Parse | None = None
     """The parse of the words, if the spec has a parser."""
+    tree: Parse | None = None
+    """Its gold parse, if it is from a treebank; None outside training."""
     word_ids: Sequence[int] = ()
     """The word that owns each piece; set once the encoder has prepared the sentence."""
     document: Document | None = field(default=None, repr=False, compare=False)

@@ -85,7 +85,7 @@ def export_to(
         if output.is_used and not overwrite:
             raise NerloomError(f"{out}: this holds an export. Replace it with --overwrite.")
 
-        stages: Sequence[Any] = load_on("torch", saved, spec).network.stages
+        stages: Sequence[Any] = load_on("torch", saved, spec).network.tagging_stages
         for stage in stages:
             stage.before_export()
         with output.replacing() as draft:
@@ -93,7 +93,7 @@ def export_to(
             write_json(draft / RECORD, {"library": library, "spec": spec.as_dict()}, indent=2)
             for file in draft.iterdir():  # safetensors makes its files private
                 file.chmod((draft / RECORD).stat().st_mode)
-    for choice in spec.of_kind("refiner", "linker", "qualifier"):
+    for choice in spec.of_kind("head", "refiner", "linker", "qualifier"):
         name = choice.entry.component.name
         log.warning(f"{library} gets the network alone, without the {choice.kind} {name!r}.")
 

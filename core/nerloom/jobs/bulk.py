@@ -128,7 +128,8 @@ def _set_up(job: Job) -> tuple[Reader, Model, Writer]:
     """Once in each worker."""
     reader = Reader(**job.reading)
     model = load(job.model, device=job.device, registry=reader.registry, **job.loading)
-    return reader, model, Writer(job.output, reader.registry)
+    writer = Writer(job.output, reader.registry)
+    return reader, model.with_parses() if writer.format.writes_parses else model, writer
 
 
 def _tasks(inputs: Sequence[str], reader: Reader, out: Path, ending: str) -> list[Task]:

@@ -54,6 +54,7 @@ def tag(
         raise NerloomError("nothing to tag. Give files, --text TEXT, or - for standard input.")
     stream = _Stream(inputs, output, reader)
     loaded = _load(model, registry=reader.registry, **loading)
+    loaded = loaded.with_parses() if stream.writer.format.writes_parses else loaded
     tagged = loaded.stream(chain(texts, noting_mentions(stream.documents, stream.in_place)))
     if output.path == "-" and not output.format and sys.stdout.isatty():
         for document in tagged:

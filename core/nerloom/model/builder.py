@@ -63,10 +63,12 @@ class Builder:
         return part
 
     def stages(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> list[Any]:
-        """The encoder, the mixers and the decoder, each told the width of the one before."""
-        stages: list[Any] = []
+        """The encoder, the mixers and the heads, each told the width of the states it reads."""
+        stages, width = [], 0
         for choice in spec.stages():
-            stages.append(self.build(choice, sentences, stages[-1].width if stages else 0))
+            stages.append(self.build(choice, sentences, width))
+            if choice.kind in ("encoder", "mixer"):
+                width = stages[-1].width
         return stages
 
     def segmenting(self, spec: Spec, sentences: Sequence[Sentence] = ()) -> list[PipelineStep]:
@@ -89,7 +91,8 @@ class Builder:
 
     def around(self, spec: Spec, recognising: PipelineStep) -> list[PipelineStep]:
         """All the steps of a model that does not train, around the one that finds its mentions."""
-        return [*self.segmenting(spec), *self.parsing(spec), recognising, *self.after_network(spec)]
+        parsing = [] if spec.parses_only_to_teach() else self.parsing(spec)
+        return [*self.segmenting(spec), *parsing, recognising, *self.after_network(spec)]
 
 
 def _as_stored(fitted: Any) -> Any:

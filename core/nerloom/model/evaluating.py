@@ -12,11 +12,11 @@ from nerloom.data.reading import Reader
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
-from nerloom.documents.labels import Renames, labels_in
+from nerloom.documents.labels import Renames, is_treebank, labels_in
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import pipeline
 from nerloom.model.linking import link
-from nerloom.model.steps import Filter
+from nerloom.model.steps import Filter, with_parsing_head
 from nerloom.scoring.concepts import spellings
 from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import Evaluation
@@ -38,14 +38,22 @@ def evaluate(
     _check_labels(gold.documents, model.labels)
     prepared = pipeline.prepared(model.steps, gold.documents)
     report_inexpressible("gold", prepared, model.network.decoder)
-    found, on_dev = pipeline.stream(model.steps, prepared), model.spec["training"]["train_on_dev"]
+    found, on_dev = predictions(model.steps, prepared), model.spec["training"]["train_on_dev"]
     evaluation = held_against(gold, found, model.steps, strict=strict, trained_on_dev=on_dev)
+    if is_treebank(gold.documents) and not evaluation.scores.syntax:
+        log.warning("the gold has trees but no mentions, and the model does not parse.")
     if not corpus and (absent := labels_in(evaluation.predicted) - labels_in(gold.documents)):
         log.warning(
             f"the gold has no {', '.join(sorted(absent))}, so finding one is an error. "
             f"If it does not annotate them, give --labels {min(absent)}="
         )
     return evaluation
+
+
+def predictions(steps: pipeline.Steps, gold: Sequence[Document]) -> Iterable[Document]:
+    """What some steps find in gold documents. A head parses those that have trees to score."""
+    has_trees = any(document.trees for document in gold)
+    return pipeline.stream(with_parsing_head(steps) if has_trees else steps, gold)
 
 
 def held_against(

@@ -27,7 +27,8 @@ COMPONENTS = "components"
 FITTED = "fitted.json"
 GRAPH = "network.onnx"
 WORD_GRAPH = "words.onnx"
-GRAPHS = (GRAPH, WORD_GRAPH)
+HEAD_GRAPH = "head.onnx"
+GRAPHS = (GRAPH, WORD_GRAPH, HEAD_GRAPH)
 MODEL_FILES = (MANIFEST, WEIGHTS, COMPONENTS, *GRAPHS, *(f"{name}.data" for name in GRAPHS))
 BUNDLED = Path(__file__).parent.parent / "bundled"
 

@@ -1,5 +1,6 @@
 """A trained model: documents in, tagged documents out."""
 
+import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,7 +18,7 @@ from nerloom.model import evaluating, pipeline
 from nerloom.model.linking import link, lookup
 from nerloom.model.runner import Runner
 from nerloom.model.saving import Recipe
-from nerloom.model.steps import Filter, Recognising
+from nerloom.model.steps import Filter, Recognising, with_parsing_head
 from nerloom.scoring.scores import Scores
 
 
@@ -72,6 +73,12 @@ class Model:
     def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Tag any number of texts or documents, in order and in bounded memory."""
         return pipeline.stream(self.steps, _documents(texts))
+
+    def with_parses(self) -> "Model":
+        """The same model, but its `dependencies` head runs too, and gives documents `parses`."""
+        parsing = copy.copy(self)
+        parsing.steps = tuple(with_parsing_head(self.steps))
+        return parsing
 
     def link(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Give the mentions that documents have this model's ids and attributes.

@@ -1,10 +1,13 @@
 """The step that finds mentions, and the one that filters them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from nerloom.contracts.parts import PipelineStep
+from nerloom.contracts.portable import Portable
 from nerloom.data.segmenting import in_sections
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
@@ -28,25 +31,54 @@ class Recognising(PipelineStep):
     added_labels: Sequence[str] = ()
     calibration: Mapping[str, Calibration] = field(default_factory=dict)
     """By label. A label without one keeps the decoder's own scores."""
+    parsing: bool = False
+    """Whether a head that gives parses runs too. In a model with no labels, only that one runs."""
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         # A stage can reach the document, and must not find the answers there.
-        blank = [replace(d, entities=()) if d.entities else d for d in documents]
-        found = self.spans(chain.from_iterable(map(sentences_of, blank)))
-        annotate = self.network.decoder.annotate
-        return [annotate(d, list(islice(found, len(d.words or ())))) for d in blank]
+        done = [
+            replace(d, entities=(), trees=()) if d.entities or d.trees else d for d in documents
+        ]
+        head = self.network.parsing_head
+        if self.added_labels or head is None:
+            done = _annotated(done, self.network.decoder, self.spans)
+        if head is not None and (self.parsing or not self.added_labels):
+            done = _annotated(done, head, self._parsed_words)
+        return done
 
     def spans(self, sentences: Iterator[Sentence]) -> Iterator[list[Span]]:
         """The mentions of each sentence, with calibrated scores."""
+        for spans in self._by_window(sentences, self.network.predict):
+            yield list(map(self._calibrated, windows.join(spans)))
+
+    def _parsed_words(self, sentences: Iterator[Sentence]) -> Iterator[Sequence[Any]]:
+        predict = partial(self.network.decoded, self.network.parsing_head, self.network.run_head)
+        return map(windows.join_by_word, self._by_window(sentences, predict))
+
+    def _by_window(
+        self, sentences: Iterator[Sentence], predict: Callable[..., Sequence[Any]]
+    ) -> Iterator[list[Any]]:
         while batch := [windows.cut(sentence) for sentence in islice(sentences, PREPARED)]:
             examples = [self.network.prepare(window) for cut in batch for window in cut]
-            spans = iter(self.network.predict(examples, BATCH_PIECES))
+            answers = iter(predict(examples, BATCH_PIECES))
             for cut in batch:
-                yield list(map(self._calibrated, windows.join(list(islice(spans, len(cut))))))
+                yield list(islice(answers, len(cut)))
 
     def _calibrated(self, span: Span) -> Span:
         line = self.calibration.get(span.label)
         return Span(*span[:3], line(span.score), span.fragments) if line else span
+
+
+def _annotated(
+    documents: Sequence[Document], head: Portable, answer: Callable[..., Iterator[Any]]
+) -> list[Document]:
+    found = answer(chain.from_iterable(map(sentences_of, documents)))
+    return [head.annotate(d, list(islice(found, len(d.words or ())))) for d in documents]
+
+
+def with_parsing_head(steps: Sequence[PipelineStep]) -> list[PipelineStep]:
+    """The same steps, but a network that has learned to parse does so."""
+    return [replace(s, parsing=True) if isinstance(s, Recognising) else s for s in steps]
 
 
 @dataclass

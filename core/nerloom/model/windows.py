@@ -5,9 +5,12 @@ That keeps time and memory linear in the length for every stage, self-attention 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from nerloom.documents.parse import Parse
 from nerloom.documents.sentence import Sentence, Span
+
+Answer = TypeVar("Answer")
 
 MAX_WORDS = 512
 OVERLAP = 128
@@ -41,11 +44,22 @@ def join(windows: Sequence[Sequence[Span]]) -> Sequence[Span]:
     return joined
 
 
+def join_by_word(windows: Sequence[Sequence[Answer]]) -> Sequence[Answer]:
+    """One answer for each word of a sentence, from the window in which it has most context."""
+    joined = list(windows[0])
+    for answers in windows[1:]:
+        joined[-OVERLAP // 2 :] = answers[OVERLAP // 2 :]
+    return joined
+
+
 def _slice(sentence: Sentence, start: int, end: int) -> Sentence:
     spans = [s.shifted(-start) for s in sentence.spans if start <= s.start and s.end <= end]
-    if parse := sentence.parse:
-        heads = enumerate(parse.heads[start:end])
-        inside = [head - start if start <= head < end else word for word, head in heads]
-        parse = Parse(parse.pos[start:end], inside, parse.relations[start:end])
+    parse, tree = (p and _slice_parse(p, start, end) for p in (sentence.parse, sentence.tree))
     words, offsets = sentence.words[start:end], sentence.offsets[start:end]
-    return replace(sentence, words=words, offsets=offsets, spans=spans, parse=parse)
+    return replace(sentence, words=words, offsets=offsets, spans=spans, parse=parse, tree=tree)
+
+
+def _slice_parse(parse: Parse, start: int, end: int) -> Parse:
+    heads = enumerate(parse.heads[start:end])
+    inside = [head - start if start <= head < end else word for word, head in heads]
+    return Parse(parse.pos[start:end], inside, parse.relations[start:end])

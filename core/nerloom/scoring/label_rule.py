@@ -9,6 +9,7 @@ from nerloom.documents.entity import UNTYPED
 from nerloom.documents.labels import (
     Renames,
     check_renames,
+    is_treebank,
     keep_labels,
     labels_in,
     name_untyped,
@@ -59,7 +60,7 @@ class Gold:
     def check(self, strict: bool) -> None:
         if not any(document.text.strip() for document in self.documents):
             raise NerloomError("the gold data holds no text.")
-        if not labels_in(self.documents):
+        if not labels_in(self.documents) and not is_treebank(self.documents):
             log.warning("the gold data holds no mentions, so every score is 0.")
         ignored = sum(not entity.well_formed for d in self.documents for entity in d.entities)
         if strict and ignored:
@@ -96,6 +97,8 @@ class LabelRule:
         """`annotated` holds a corpus's labels. A lone file does not say, so there all count."""
         renamed, renames = trim_mentions(self.renamed(documents)), self.renames
         named = name_untyped(renamed, self.known)
+        if not annotated and is_treebank(named):
+            return Gold(named, (), data_hash(renamed))
         counted = set(self.known) - self._dropped()
         marked = {renames.get(label, renames.get("*", label)) for label in annotated or ()}
         if UNTYPED not in marked and counted & marked:

@@ -34,7 +34,8 @@ def paired_evaluation(
 ) -> Evaluation:
     (wanted, corpus), found = read_test(gold, reader), list(documents_of(predicted, reader))
     check_renames(renames, labels_in(wanted + found))
-    found = LabelRule(typed=renames).renamed(found)
+    renamed = zip(LabelRule(typed=renames).renamed(found), found, strict=True)
+    found = [_with_parses_of(old, new) for new, old in renamed]
     rule = LabelRule(known=labels_in(found), typed=renames)
     standard = rule.gold(wanted, corpus.labels(reader) if corpus else None)
     standard.check(strict)
@@ -49,6 +50,13 @@ def paired_evaluation(
             f"{', '.join(sorted(theirs))}. If they mean the same, give --labels OLD=NEW."
         )
     return evaluation
+
+
+def _with_parses_of(old: Document, new: Document) -> Document:
+    """A system's parses are a file's trees, once they have been written and read."""
+    parses = old.parses or [tree for tree in old.trees if tree]
+    is_parsed = parses and len(parses) == len(old.words or ())
+    return replace(new, words=old.words, parses=parses) if is_parsed else new
 
 
 def pair(gold: Sequence[Document], predicted: Sequence[Document]) -> Sequence[Document]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from nerloom.documents.markup import NO_MATH
 from nerloom.scoring.calibration import Outcome, calibration_error
 from nerloom.scoring.concepts import ConceptScores, concept_table
 from nerloom.scoring.counts import Counts, counts_from, counts_table, overlap
+from nerloom.scoring.syntax import syntax_scores
 
 Mention = tuple[int, tuple[Offsets, ...], str]
 """A document's number, the ranges in it, and the label. Two are a match only if equal."""
@@ -33,6 +34,9 @@ class Scores(Counts):
     """The scores of the ids for each label, if both the gold and the system have ids."""
     attributes: Mapping[str, Counts] = field(default_factory=dict)
     """For each attribute that the gold has. The mention and the value must both be right."""
+    syntax: Mapping[str, Counts] = field(default_factory=dict)
+    """UPOS, UAS and LAS, if the gold has trees and the system parses. Where there are no mentions
+    to score, the totals are those of LAS."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Scores":
@@ -47,6 +51,7 @@ class Scores(Counts):
             values.get("calibration_error"),
             {label: ConceptScores.from_dict(v) for label, v in values.get("concepts", {}).items()},
             {name: counts_from(counts) for name, counts in values.get("attributes", {}).items()},
+            {name: counts_from(counts) for name, counts in values.get("syntax", {}).items()},
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -57,16 +62,22 @@ class Scores(Counts):
             details["concepts"] = {label: ids.as_dict() for label, ids in self.concepts.items()}
         if self.attributes:
             details["attributes"] = {name: c.as_dict() for name, c in self.attributes.items()}
+        if self.syntax:
+            details["syntax"] = {name: counts.as_dict() for name, counts in self.syntax.items()}
         return super().as_dict() | {"calibration_error": self.calibration_error} | details
 
     def table(self) -> list[list[str]]:
         """A header, a row for each label, and the total, as percentages."""
+        if self.syntax and not self.labels:
+            return counts_table("syntax", self.syntax.items())
         return counts_table("label", [*self.labels.items(), ("all", self)])
 
     def detail_tables(self) -> list[list[list[str]]]:
-        """The tables of ids and of attributes, for those that were scored."""
+        """The tables of ids, attributes and syntax, for those that were scored."""
         ids = concept_table({label: ids.as_dict() for label, ids in self.concepts.items()})
-        return [t for t in (ids, counts_table("attribute", self.attributes.items())) if t[1:]]
+        attributes = counts_table("attribute", self.attributes.items())
+        syntax = counts_table("syntax", self.syntax.items() if self.labels else ())
+        return [table for table in (ids, attributes, syntax) if table[1:]]
 
     def protocol_in_words(self) -> str:
         """How the scores were taken, in one line."""
@@ -123,7 +134,10 @@ def compare(
         name: overlap(_values_of(name, found), _values_of(name, wanted))
         for name in sorted({name for entity in wanted.values() for name in entity.attributes})
     }
-    return Scores(len(right), len(found), len(wanted), by_label, protocol, error, {}, attributes)
+    syntax = syntax_scores(gold, predicted)
+    totals = astuple(syntax["LAS"]) if syntax and not by_label else map(len, (right, found, wanted))
+    correct, n_found, n_wanted = totals
+    return Scores(correct, n_found, n_wanted, by_label, protocol, error, {}, attributes, syntax)
 
 
 def _values_of(name: str, mentions: Mapping[Mention, Entity]) -> set[tuple[Mention, Any]]:

@@ -45,8 +45,15 @@ class Spec:
         return [*self.pipeline(), *self.training.callbacks]
 
     def stages(self) -> list[Choice]:
-        """Those that train: the encoder, the mixers and the decoder."""
+        """Those that train: the encoder, the mixers, the decoder and any other heads."""
         return [choice for choice in self.choices if KINDS[choice.kind].trains]
+
+    def parses_only_to_teach(self) -> bool:
+        """Whether nothing but a head reads the parses, so that tagging needs no parser."""
+        others = (c for outer in self.choices if outer.kind != "head" for c in outer.with_inner())
+        if any(choice.entry.component.needs_parse for choice in others):
+            return False
+        return bool(self.of_kind("head")) and not any(c.overridden for c in self.of_kind("parser"))
 
     def as_dict(self) -> dict[str, Any]:
         """The spec with every default filled in."""

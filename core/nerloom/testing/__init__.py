@@ -27,6 +27,7 @@ _CHECKS = {
     "encoder": {name: check for name, check in _STAGE.items() if name != "masks"},
     "mixer": _STAGE,
     "decoder": _STAGE,
+    "head": _STAGE,
     "segmenter": {"shapes": parts.segments, **_WHOLE_MODEL},
     "parser": {"batching": parts.parses, **_WHOLE_MODEL},
     "refiner": {"shapes": parts.refinements, **_WHOLE_MODEL},

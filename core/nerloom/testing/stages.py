@@ -1,7 +1,8 @@
-"""The checks of encoders, mixers and decoders."""
+"""The checks of encoders, mixers, decoders and other heads."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -21,6 +22,7 @@ from nerloom.testing.subject import Subject, require
 
 LABELS = ["Chemical", "Disease"]
 LEARNED = 0.9
+HEADS = ("decoder", "head")
 
 
 class SplittingEncoder(Splitting, StarterEncoder):
@@ -33,8 +35,8 @@ def shapes(subject: Subject) -> None:
         batch = network.collate(group)
         output = _output(network, batch, subject)
         require(output.isfinite().all(), "its output is not finite")
-        stage = network.stages[-2]
-        expected = () if subject.kind == "decoder" else (*batch.piece_mask.shape, stage.width)
+        stage = network.stages[len(network.mixers)]
+        expected = () if subject.kind in HEADS else (*batch.piece_mask.shape, stage.width)
         require(output.shape == expected, f"expected the shape {expected}; got {(*output.shape,)}")
         for example, spans in zip(group, network.predict(group, 10_000), strict=True):
             for span in spans:
@@ -52,7 +54,7 @@ def masks(subject: Subject) -> None:
     network, examples = _untrained(subject)
     batch = network.collate(examples[:5])
     outputs = [_output(network, batch, subject, padding) for padding in (0.0, 7.0)]
-    if subject.kind != "decoder":
+    if subject.kind not in HEADS:
         outputs = [output[batch.piece_mask] for output in outputs]
     require(_close(*outputs), "the states at padded positions change its result")
 
@@ -80,7 +82,7 @@ def batching(subject: Subject) -> None:
     group = examples[:5]
     together = _output(network, batch := network.collate(group), subject, padding=1.0)
     alone = [_output(network, network.collate([example]), subject) for example in group]
-    if subject.kind == "decoder":
+    if subject.kind in HEADS:
         require(_close(together, torch.stack(alone).sum()), "the loss is not its sentences' sum")
     else:
         joined = torch.cat([states[0] for states in alone])
@@ -117,19 +119,21 @@ def _untrained(
 def _output(
     network: Network, batch: Batch[Tensor], subject: Subject, padding: float = 0.0
 ) -> Tensor:
-    """The states of an encoder or mixer, or a decoder's loss. Under a decoder, pieces are words."""
+    """The states of an encoder or mixer, or a head's loss. Under a head, pieces are words."""
     mask, inputs = batch.piece_mask, batch.inputs
     states = network.encoder(mask, inputs[0])
     if subject.kind == "encoder":
         return states
     noise = padding * torch.randn_like(states)
+    place = -1 if subject.kind in HEADS else 1
+    stage: Any = network.stages[place]
     try:
-        output = network.stages[1](states.where(mask.unsqueeze(-1), noise), mask, inputs[1])
+        output = stage(states.where(mask.unsqueeze(-1), noise), mask, inputs[place])
     except RuntimeError as error:
         if subject.kind == "mixer" and mask.shape != batch.word_mask.shape:
             error.add_note("A mixer's states are of pieces, not words: see `sentence.word_ids`.")
         raise
-    return network.decoder.loss(output, mask, inputs[1]) if subject.kind == "decoder" else output
+    return stage.loss(output, mask, inputs[place]) if subject.kind in HEADS else output
 
 
 def _close(first: Tensor, second: Tensor) -> bool:

@@ -35,7 +35,7 @@ class Augmenter:
             "title_case": partial(_recased, case=_capitalised),
             "notes": self._note,
         }
-        return replace(kinds[kind](sentence), offsets=(), parse=None)
+        return replace(kinds[kind](sentence), offsets=(), parse=None, tree=None)
 
     def _mention(self, label: str) -> Sequence[str]:
         return self.rng.choice(self.mentions[label])

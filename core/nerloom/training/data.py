@@ -9,7 +9,7 @@ from nerloom.data.corpora import Corpus, Split
 from nerloom.data.reading import PathName, Reader
 from nerloom.documents.alignment import trim_mentions
 from nerloom.documents.document import Document
-from nerloom.documents.labels import labels_in, name_untyped, relabel
+from nerloom.documents.labels import is_treebank, labels_in, name_untyped, relabel
 from nerloom.errors import NerloomError, log, suggest
 from nerloom.model.pipeline import Steps, prepared
 from nerloom.scoring.label_rule import Gold, LabelRule
@@ -61,6 +61,8 @@ class TrainingData:
         renamed = {
             name: _renamed(splits, rule, name if apart else None) for name, splits in raw.items()
         }
+        if not spec.of_kind("head"):  # then a treebank is only text
+            renamed = cls(renamed, False).through(_without_trees).corpora
         loaded = cls(renamed, spec.training.train_on_dev)
         loaded._check(rule.known)
         return loaded
@@ -114,7 +116,7 @@ class TrainingData:
 
     def hashes(self) -> dict[str, dict[str, str]]:
         return {
-            name: {split: data_hash(documents) for split, documents in splits.items() if documents}
+            name: {split: _hash(documents) for split, documents in splits.items() if documents}
             for name, splits in self.corpora.items()
         }
 
@@ -125,7 +127,7 @@ class TrainingData:
 
     def _check(self, known_before: Collection[str]) -> None:
         known = sorted({*self.labels, *known_before})
-        if not self.labels:
+        if not self.labels and not is_treebank(self.train):
             raise NerloomError("the training data holds no mentions. See `nerloom inspect FILE`.")
         for split in ("dev", "test"):
             present = labels_in(self.merged(split))
@@ -134,6 +136,15 @@ class TrainingData:
                 if present.isdisjoint(known):
                     raise NerloomError(f"{message}. {suggest(label, known)} See --labels.")
                 log.warning(f"{message}, so its mentions count as misses.")
+
+
+def _without_trees(documents: Sequence[Document]) -> list[Document]:
+    return [replace(document, trees=()) if document.trees else document for document in documents]
+
+
+def _hash(documents: Sequence[Document]) -> str:
+    trees = [document.trees for document in documents if document.trees]
+    return digest([data_hash(documents), trees]) if trees else data_hash(documents)
 
 
 def _warn_of_inherited_drops(present: set[str], rule: LabelRule) -> None:

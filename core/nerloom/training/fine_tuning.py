@@ -32,17 +32,19 @@ def inherit(
 
     Returns None if the decoder has to be reinitialised.
     """
-    *body, decoder = base.spec.stages()
-    for before, now, old_stage, stage in zip(
-        body, spec.stages(), old.stages, network.stages, strict=False
-    ):
+    old_stages = {c.slot: (c, s) for c, s in zip(base.spec.stages(), old.stages, strict=True)}
+    decoder, _ = old_stages.pop("decoder")
+    for now, stage in zip(spec.stages(), network.stages, strict=True):
+        before, old_stage = old_stages.get(now.slot, (None, stage))
+        if not before or before.entry != now.entry:
+            continue
         try:
             stage.load_state_dict(old_stage.state_dict())
         except RuntimeError:
             pairs = zip(before.with_inner(), now.with_inner(), strict=False)
             paths = [path for pair in pairs for path in changed_options(*pair)]
             raise base.misfit(paths or [now.slot]) from None
-    now, grown = spec.stages()[-1], None
+    now, grown = spec.of_kind("decoder")[0], None
     is_same = now.entry == decoder.entry and not changed_options(decoder, now, only_fixed=True)
     if is_same and (labels == base.saved.manifest["labels"] or network.decoder.named_axes()):
         grown = _inherit_by_label(network.decoder, old.decoder)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from nerloom.documents.labels import keep_labels
-from nerloom.model.evaluating import held_against
-from nerloom.model.pipeline import Steps, labels_of, stream
+from nerloom.model.evaluating import held_against, predictions
+from nerloom.model.pipeline import Steps, labels_of
 from nerloom.scoring.calibration import Calibration, Outcome
 from nerloom.scoring.scores import Evaluation, Scores, compare, outcomes
 from nerloom.training.data import TrainingData
@@ -15,7 +15,7 @@ def evaluations(data: TrainingData, split: str, steps: Steps) -> dict[str, Evalu
     """One for each corpus that holds the split out."""
     documents, on_dev = data.held_out(split), data.train_on_dev
     return {
-        name: held_against(gold, stream(steps, documents[name]), steps, trained_on_dev=on_dev)
+        name: held_against(gold, predictions(steps, documents[name]), steps, trained_on_dev=on_dev)
         for name, gold in data.gold(split, labels_of(steps)).items()
     }
 

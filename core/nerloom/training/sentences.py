@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nerloom.documents.alignment import align
 from nerloom.documents.document import Document
+from nerloom.documents.labels import is_treebank
 from nerloom.documents.sentence import Sentence, sentences_of
 from nerloom.errors import NerloomError, log, plural
 from nerloom.training.data import TrainingData
@@ -27,10 +28,11 @@ def training_sentences(
     """
     documents: list[tuple[str, list[Sentence]]] = []
     for name in data.corpora:
-        # A corpus with no mentions at all can only be meant as examples of their absence.
+        # A corpus with no mentions at all is a treebank, or else shows their absence.
         own = data.labels_of(name)
         annotated = own if aware else set(data.labels)
         unannotated = frozenset(labels) - annotated if own and data.train_of(name) else ()
+        unannotated = frozenset(labels) if is_treebank(data.train_of(name)) else unannotated
         if unannotated and report:
             log.info(f"{name} teaches nothing about {', '.join(sorted(unannotated))}")
         documents += [(d.id, list(_with_spans(d, name, unannotated))) for d in data.train_of(name)]
@@ -38,7 +40,7 @@ def training_sentences(
         sentences = _without_held_out(documents, data, report=report)
     else:
         sentences = [sentence for _, own_sentences in documents for sentence in own_sentences]
-    if not any(sentence.spans for sentence in sentences):
+    if data.labels and not any(sentence.spans for sentence in sentences):
         raise NerloomError("no training mention falls on whole words. See `nerloom inspect`.")
     return sentences
 
@@ -48,7 +50,10 @@ def _with_spans(
 ) -> Iterator[Sentence]:
     alignment = align(document, document.words or (), gaps=True)
     for sentence, spans in zip(sentences_of(document), alignment.spans, strict=True):
-        yield replace(sentence, spans=sorted(spans), unannotated=unannotated, corpus=corpus)
+        tree = document.trees[sentence.number] if document.trees else None
+        yield replace(
+            sentence, spans=sorted(spans), tree=tree, unannotated=unannotated, corpus=corpus
+        )
 
 
 def _without_held_out(

@@ -42,4 +42,4 @@ def swapped(sentence: Sentence, name_for: Callable[[str], Sequence[str]]) -> Sen
         words += name
         done = end
     words += sentence.words[done:]
-    return replace(sentence, words=words, offsets=(), spans=spans)
+    return replace(sentence, words=words, offsets=(), spans=spans, tree=None)

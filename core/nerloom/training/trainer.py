@@ -87,6 +87,7 @@ class Trainer:
             epochs = Epochs(sentences, network, builder.segmenter, builder.parser, spec.training)
             examples = epochs.examples(1)
         recognising = Recognising(network, builder.labels)
+        early = early[:1] if spec.parses_only_to_teach() else early
         steps = [*early, recognising, *late]
         self._describe(network, data, len(examples))
         objective = Objective(network, spec, self.registry, builder.labels)

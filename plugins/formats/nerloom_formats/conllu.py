@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nerloom.api import Document, Format, Match, Offsets, Source, Target, split_tag
 from nerloom_formats import fields
 from nerloom_formats.tagged import PREFIXED, entities_of, read_tag, tags_of
+from nerloom_formats.trees import read_tree, write_tree
 
 FORM, MISC = 1, 9
 NO_SPACE = "SpaceAfter=No"
@@ -26,6 +27,7 @@ class Word(NamedTuple):
 
 class Conllu(Format):
     suffixes = (".conllu",)
+    writes_parses = True
 
     @classmethod
     def match(cls, source: Source) -> Match:
@@ -41,7 +43,7 @@ class Conllu(Format):
     def read(self, source: Source) -> Iterator[Document]:
         for number, sentences in enumerate(_grouped(_sentences(source)), 1):
             try:
-                yield self._document(sentences, f"{source.id}-{number}")
+                yield self._document(sentences, f"{source.id}-{number}", source)
             except ValueError as error:
                 source.invalid(None, f"document {number}: {error}.")
 
@@ -52,6 +54,8 @@ class Conllu(Format):
             sentences = sentences or _new_sentences(document, located, target)
             tags = tags_of(document, located, self.options.scheme or "bio", target)
             key = self.options.tag_key or self._key_in(sentences) or "name"
+            for rows, parse in zip(sentences, document.parses or (), strict=False):
+                write_tree(parse, [word.rows for word in _words(rows)])
             for rows, row_tags in zip(sentences, tags, strict=True):
                 for word, tag in zip(_words(rows), row_tags, strict=True):
                     _set_tag(word, key, fields.field(tag, target, "|"))
@@ -69,16 +73,18 @@ class Conllu(Format):
             None,
         )
 
-    def _document(self, sentences: list[list[Row]], default_id: str) -> Document:
+    def _document(self, sentences: list[list[Row]], default_id: str, source: Source) -> Document:
         key = self.options.tag_key or self._key_in(sentences)
         text, located = _lay_out(sentences)
-        entities = []
-        for rows, words in zip(sentences, located, strict=True):
-            tags = [read_tag(_tag(word, key), self.options.tags) for word in _words(rows)]
-            entities += entities_of(words, tags, self.options.scheme)
+        entities, trees = [], []
+        for words, offsets in zip(map(_words, sentences), located, strict=True):
+            tags = [read_tag(_tag(word, key), self.options.tags) for word in words]
+            entities += entities_of(offsets, tags, self.options.scheme)
+            trees.append(read_tree([word.rows for word in words], source))
         ids = (found[1] for row in sentences[0] if (found := _ID.fullmatch(row[0])))
         name = next(ids, default_id)
-        return Document(name, text, entities, words=located, details={"conllu": sentences})
+        gold, details = trees if any(trees) else (), {"conllu": sentences}
+        return Document(name, text, entities, words=located, details=details, trees=gold)
 
 
 def _is_parsed(line: str) -> bool:

@@ -1,15 +1,17 @@
-"""Segmenters, which split raw text, and parsers."""
+"""Segmenters, which split raw text, parsers, and the head that learns to parse."""
 
 from collections.abc import Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from nerloom.api import Component, NerloomError, Options, hookimpl
 
 NERLOOM_API = 1
+
+BUNDLED = Path(__file__).with_name("bundled")
 
 
 class RulesOptions(Options):
@@ -33,6 +35,16 @@ class SpacySegmenterOptions(Options):
 
     def check_paths(self) -> None:
         check_spacy_pipeline(self.model)
+
+
+class BiomedicalOptions(Options):
+    """The bundled parser, trained on CRAFT's biomedical articles. It needs no torch or spaCy."""
+
+    model: Path | None = None
+    """In its place, the folder of a model or export of your own with the head `dependencies`."""
+
+    def check_paths(self) -> None:
+        _check_exist(self.model)
 
 
 class SpacyOptions(Options):
@@ -100,6 +112,22 @@ class ConlluOptions(Options):
         return [file for files in inside for file in files]
 
 
+class DependenciesOptions(Options):
+    """Learns dependency trees and parts of speech, from a treebank or else from the spec's parser.
+
+    It does not run when tagging. Trained on treebanks alone, the model is a parser.
+    """
+
+    weight: PositiveFloat = 1.0
+    """What its loss is multiplied by, beside the decoder's."""
+    arc_width: PositiveInt = 128
+    """The width of the vectors that score each pair of words."""
+    relation_width: PositiveInt = 32
+    """That of a head's vector, which scores the relations. A dependent's has twice this."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """On its input."""
+
+
 def _check_exist(*paths: Path | None) -> None:
     for path in paths:
         if path and not path.exists():
@@ -119,7 +147,17 @@ def nerloom_components() -> Iterator[Component]:
     yield Component(
         "parser", "spacy", "nerloom_parsers.spacy:SpacyParser", SpacyOptions, extra="spacy"
     )
+    yield Component(
+        "parser", "biomedical", "nerloom_parsers.trained:TrainedParser", BiomedicalOptions
+    )
     yield Component("parser", "conllu", "nerloom_parsers.conllu:ReadyParses", ConlluOptions)
     yield Component(
         "parser", "stanza", "nerloom_parsers.stanza:StanzaParser", StanzaOptions, extra="stanza"
+    )
+    yield Component(
+        "head",
+        "dependencies",
+        "nerloom_parsers.dependencies.network:Dependencies",
+        DependenciesOptions,
+        portable="nerloom_parsers.dependencies.portable:Trees",
     )

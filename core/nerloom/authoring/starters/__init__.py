@@ -51,6 +51,13 @@ class StarterDecoderOptions(Options):
     """Whether the linear layer has a bias."""
 
 
+class StarterHeadOptions(Options):
+    """Teaches the network which words start a mention, beside the decoder."""
+
+    weight: float = 0.5
+    """What its loss is multiplied by."""
+
+
 class StarterRefinerOptions(Options):
     """Drops very short mentions."""
 

@@ -1,10 +1,12 @@
 """How far two models agree on the same text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from nerloom.documents.document import Document
 from nerloom.errors import plural
+from nerloom.scoring.syntax import syntax_scores
 
 
 class Agreement(NamedTuple):
@@ -23,6 +25,12 @@ class Agreement(NamedTuple):
         )
         gaps = [abs(ours[mention] - theirs[mention]) for mention in ours.keys() & theirs.keys()]
         return cls(len(ours | theirs), len(gaps), max(gaps, default=0.0))
+
+    @classmethod
+    def between_parses(cls, first: Sequence[Document], second: Sequence[Document]) -> Self:
+        """For models that only parse, a word with its head and relation counts as a mention."""
+        counts = syntax_scores([replace(d, trees=d.parses or ()) for d in first], second)["LAS"]
+        return cls(counts.gold, counts.correct, 0.0)
 
     @property
     def share(self) -> float:

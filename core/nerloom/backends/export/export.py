@@ -79,13 +79,16 @@ def try_out(
     except Exception as error:  # onnxruntime's errors share no narrower base
         message = f"nothing was written, as the graph fails on other batches: {error}"
         raise NerloomError(message) from error
-    return Agreement.between(original.tag(documents), tagged), tolerance
+    between = Agreement.between if original.labels else Agreement.between_parses
+    return between(original.tag(documents), tagged), tolerance
 
 
 def unportable(choice: Choice) -> str | None:
     """Why a stage cannot be exported, if it has a method that would need torch."""
     whole, component = choice.entry.load(), choice.entry.component
     half = choice.entry.load(portable=True)
+    if choice.kind == "head" and not whole.gives_parses:
+        return None  # it only trains
     for method in ("prepare", "collate", "decode", "annotate"):
         if getattr(whole, method) is not getattr(half, method, getattr(Portable, method)):
             return (

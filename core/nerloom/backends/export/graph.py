@@ -21,7 +21,7 @@ from nerloom.documents.document import Document, unsegmented
 from nerloom.documents.sentence import sentences_of
 from nerloom.errors import NerloomError
 from nerloom.model import windows
-from nerloom.model.folder import GRAPH, WORD_GRAPH
+from nerloom.model.folder import GRAPH, HEAD_GRAPH, WORD_GRAPH
 from nerloom.model.model import Model
 from nerloom.model.pipeline import prepared
 from nerloom.model.runner import Batch
@@ -42,9 +42,22 @@ class _Flat(nn.Module):
         given = iter(tensors[3:])
         inputs = [{name: next(given) for name in names} for names in self.like.inputs]
         batch = Batch(tensors[0], tensors[1], tensors[2], list(inputs))
-        if self.stages == len(self.network.stages):
-            return self.network.scores(batch)
-        return list(islice(self.network.states(batch), self.stages))[-1]
+        if self.stages < len(self.network.tagging_stages):
+            return list(islice(self.network.states(batch), self.stages))[-1]
+        words = self.network.words(batch)
+        scores = self.network.decoder(words, batch.word_mask, inputs[-1])
+        return (scores, words) if self.network.parsing_head else scores
+
+
+class _Head(nn.Module):
+    """The head that gives parses. It is a graph of its own, so that tagging never runs it."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, words: Tensor, word_mask: Tensor) -> Any:
+        return self.network.parsing_head(words, word_mask, {})
 
 
 def write_graphs(
@@ -67,9 +80,11 @@ def write_graphs(
     def write(name: str, batch: Batch[Tensor], stages: int, int8: bool) -> None:
         with TemporaryDirectory(dir=folder) as scratch:
             traced = Path(scratch, name)
-            if _fault(_Flat(network, batch, stages), traced, folded):
+            if _fault(_Flat(network, batch, stages), batch.by_name(), traced, folded):
                 for n in range(stages):
-                    if reason := _fault(_Flat(network, batch, n + 1), traced, folded):
+                    if reason := _fault(
+                        _Flat(network, batch, n + 1), batch.by_name(), traced, folded
+                    ):
                         stage = f"the {kinds[n]} {names[n]['name']!r}"
                         raise NerloomError(f"{stage} cannot be exported: {reason}")
             graph = onnx.load(traced)
@@ -80,13 +95,17 @@ def write_graphs(
         else:
             onnx.save(graph, folder / name, save_as_external_data=apart, location=f"{name}.data")
 
+    if network.parsing_head:
+        read = {"words": network.words(batch).detach(), "word_mask": batch.word_mask}
+        if reason := _fault(_Head(network), read, folder / HEAD_GRAPH, folded):
+            raise NerloomError(f"the head that gives parses cannot be exported: {reason}")
     if not network.encoder.context_free:
-        write(GRAPH, batch, len(network.stages), int8)
+        write(GRAPH, batch, len(kinds), int8)
         return
     write(WORD_GRAPH, batch, 1, int8=False)
     given = {STATES: next(network.states(batch)).detach()}
     with patch.object(network.encoder, "forward", lambda mask, inputs: inputs[STATES]):
-        write(GRAPH, batch._replace(inputs=[given, *batch.inputs[1:]]), len(network.stages), int8)
+        write(GRAPH, batch._replace(inputs=[given, *batch.inputs[1:]]), len(kinds), int8)
 
 
 def _sample(model: Model, network: Network, documents: Sequence[Document]) -> Batch[Tensor]:
@@ -98,14 +117,13 @@ def _sample(model: Model, network: Network, documents: Sequence[Document]) -> Ba
     return network.collate([examples[len(examples) // 2], examples[0]])
 
 
-def _fault(flat: _Flat, path: Path, folded: bool) -> str | None:
-    tensors = flat.like.by_name()
+def _fault(module: nn.Module, tensors: dict[str, Tensor], path: Path, folded: bool) -> str | None:
     axes = {name: {n: f"{name}.{n}" for n in range(t.ndim)} for name, t in tensors.items()}
     try:
         # The tracer warns of whatever might not carry over to other shapes. The caller tries them.
         with warnings.catch_warnings(action="ignore"), _no_printing(), _traceable():
             torch.onnx.export(
-                flat.eval(),
+                module.eval(),
                 tuple(tensors.values()),
                 str(path),
                 input_names=list(tensors),

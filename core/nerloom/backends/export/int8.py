@@ -27,7 +27,8 @@ def lstm_limit(model: Model, documents: Sequence[Document]) -> float | None:
     None for any other network, and for LSTMs that `with_byte_lstms` cannot replace.
     """
     network = cast(Network, model.network)
-    graph = nn.ModuleList(network.stages[1:] if network.encoder.context_free else network.stages)
+    encoder = [] if network.encoder.context_free else [network.encoder]
+    graph = nn.ModuleList([*encoder, *network.mixers, network.decoder])
     layers = nn.ModuleList(layer for layer in graph.modules() if isinstance(layer, nn.LSTM))
     if 2 * _matrix_size(layers) <= _matrix_size(graph):
         return None

@@ -11,7 +11,7 @@ from nerloom.backends.onnx.session import Session
 from nerloom.backends.onnx.word_states import STATES, WordStates
 from nerloom.contracts.portable import Portable
 from nerloom.errors import NerloomError
-from nerloom.model.folder import COMPONENTS, GRAPH, WORD_GRAPH
+from nerloom.model.folder import COMPONENTS, GRAPH, HEAD_GRAPH, WORD_GRAPH
 from nerloom.model.runner import Batch, Runner
 
 
@@ -19,14 +19,19 @@ class ExportedNetwork(Runner):
     """Given a tolerance, it checks a test sentence against stored scores as it loads."""
 
     def __init__(
-        self, stages: Sequence[Portable], folder: Path, device: str, tolerance: float | None
+        self,
+        stages: Sequence[Portable],
+        heads: Sequence[Portable],
+        folder: Path,
+        device: str,
+        tolerance: float | None,
     ) -> None:
-        self.arguments = stages, folder.resolve(), device, tolerance
-        self.stages, self.session = stages, Session(folder / GRAPH, device)
-        self.decoder = stages[-1]
+        self.arguments = stages, heads, folder.resolve(), device, tolerance
+        self.stages, self.decoder, self.heads = [*stages, *heads], stages[-1], heads
+        self.session = Session(folder / GRAPH, device)
+        self.head_session = self.parsing_head and Session(folder / HEAD_GRAPH, device)
         if f"0.{STATES}" in self.session.inputs:
-            encoder = WordStates(stages[0], Session(folder / WORD_GRAPH, "cpu", threads=1))
-            self.stages = [encoder, *stages[1:]]
+            self.stages[0] = WordStates(stages[0], Session(folder / WORD_GRAPH, "cpu", threads=1))
         if tolerance is not None and (gap := Probe.load(folder / COMPONENTS).gap(self)) > tolerance:
             raise NerloomError(
                 f"{folder}: this model computes wrongly on this machine: its scores for a probe "
@@ -38,5 +43,14 @@ class ExportedNetwork(Runner):
         return ExportedNetwork, self.arguments  # a session cannot travel
 
     def run(self, batch: Batch[NDArray[Any]]) -> Any:
-        scores = self.session(batch.by_name())
-        return scores[0] if len(scores) == 1 else tuple(scores)
+        outputs = self.session(batch.by_name())
+        return _scores(outputs[:-1] if self.head_session else outputs)
+
+    def run_head(self, batch: Batch[NDArray[Any]]) -> Any:
+        """The network's graph then ends with the states of the words, which the head's reads."""
+        words = self.session(batch.by_name())[-1]
+        return _scores(self.head_session({"words": words, "word_mask": batch.word_mask}))
+
+
+def _scores(outputs: Sequence[NDArray[Any]]) -> Any:
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)

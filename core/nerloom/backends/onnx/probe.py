@@ -36,8 +36,11 @@ class Probe:
         text, offsets = join_words([words])
         parse = Parse(["NOUN"] * len(words), [0] * len(words), ["root", *["dep"] * len(words[1:])])
         sentence = sentence_of(Document("probe", text, words=offsets, parses=[parse]), 0)
-        scores = network.run(network.arrays([network.prepare(sentence)]))
-        return cls(words, scores if isinstance(scores, tuple) else [scores])
+        batch = network.arrays([network.prepare(sentence)])
+        outputs = [network.run(batch), *([network.run_head(batch)] if network.parsing_head else [])]
+        return cls(
+            words, [a for own in outputs for a in (own if isinstance(own, tuple) else [own])]
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -1,6 +1,6 @@
 """The trainable stages in a row: encoder, mixers, pooling to words, heads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
 
 import torch
@@ -20,16 +20,20 @@ class Network(nn.Module, Runner):
     """The stages on torch."""
 
     def __init__(
-        self, encoder: Encoder, mixers: Sequence[Mixer], decoder: Decoder, pooling: str = "first"
+        self,
+        encoder: Encoder,
+        mixers: Sequence[Mixer],
+        decoder: Decoder,
+        heads: Sequence[Head] = (),
+        pooling: str = "first",
     ) -> None:
         super().__init__()
         self.pool = {"first": _first_piece, "mean": _mean_of_pieces}[pooling]
         self.encoder = encoder
         self.mixers = nn.ModuleList(mixers)
         self.decoder: Decoder = decoder
-        self.heads: Sequence[Head] = [decoder]
-        """Each reads the words' states, and adds its weighted loss."""
-        self.stages: Sequence[Stage] = [encoder, *mixers, *self.heads]
+        self.heads, self.auxiliary = heads, nn.ModuleList(heads)
+        self.stages: Sequence[Stage] = [encoder, *mixers, decoder, *heads]
         self.precision: torch.dtype | None = None
         """The half precision to tag in, if any."""
         # Tells the device, even when no stage has weights.
@@ -39,8 +43,8 @@ class Network(nn.Module, Runner):
     @classmethod
     def of(cls, spec: Spec, builder: Builder, sentences: Sequence[Sentence] = ()) -> "Network":
         """A spec's stages, fitted on these sentences unless the builder has them saved."""
-        encoder, *mixers, decoder = builder.stages(spec, sentences)
-        return cls(encoder, mixers, decoder, spec.pooling)
+        stages, place = builder.stages(spec, sentences), len(spec.of_kind("encoder", "mixer"))
+        return cls(stages[0], stages[1:place], stages[place], stages[place + 1 :], spec.pooling)
 
     def collate(self, examples: Sequence[Example]) -> Batch[Tensor]:
         """Some examples as tensors on the network's device."""
@@ -57,11 +61,14 @@ class Network(nn.Module, Runner):
         for mixer, inputs in zip(self.mixers, batch.inputs[1:], strict=False):
             yield (states := mixer(states, batch.piece_mask, inputs))
 
+    def words(self, batch: Batch[Tensor]) -> Tensor:
+        """The states that the heads read: [B, W, width]"""
+        *_, states = self.states(batch)
+        return self.pool(states, batch)
+
     def scores(self, batch: Batch[Tensor]) -> Any:
         """What the decoder gives."""
-        *_, states = self.states(batch)
-        inputs = batch.inputs[-len(self.heads)]
-        return self.decoder(self.pool(states, batch), batch.word_mask, inputs)
+        return self.decoder(self.words(batch), batch.word_mask, batch.inputs[1 + len(self.mixers)])
 
     def forward(self, batch: Batch[Tensor]) -> Tensor:
         """The whole loss, summed over the batch."""
@@ -74,7 +81,8 @@ class Network(nn.Module, Runner):
         words = self.pool(states[-1], batch)
         losses: dict[Stage, Tensor] = {}
         scores = []
-        for head, inputs in zip(self.heads, batch.inputs[len(states) :], strict=True):
+        heads: list[Head] = [self.decoder, *self.heads]
+        for head, inputs in zip(heads, batch.inputs[len(states) :], strict=True):
             scores.append(head(words, mask, inputs))
             losses[head] = head.loss_weight * head.loss(scores[-1], mask, inputs)
         for stage, output, inputs in zip(self.stages, states, batch.inputs, strict=False):
@@ -82,15 +90,21 @@ class Network(nn.Module, Runner):
                 losses[stage] = cast(Any, stage).loss(output, batch.piece_mask, inputs)
         return losses, scores[0]
 
-    @torch.no_grad()
     def run(self, batch: Batch[NDArray[Any]]) -> Any:
+        return self._infer(self.scores, batch)
+
+    def run_head(self, batch: Batch[NDArray[Any]]) -> Any:
+        return self._infer(lambda b: self.parsing_head(self.words(b), b.word_mask, {}), batch)
+
+    @torch.no_grad()
+    def _infer(self, compute: Callable[[Batch[Tensor]], Any], batch: Batch[NDArray[Any]]) -> Any:
         if self.training:
             self.eval()
         kind = self.anchor.device.type
         halved = torch.autocast(kind, self.precision, enabled=self.precision is not None)
         try:
             with halved, onednn.fastest_on(kind):
-                scores = self.scores(self._tensors(batch))
+                scores = compute(self._tensors(batch))
         except RuntimeError as error:
             if is_out_of_memory(error):
                 raise MemoryError(error) from None

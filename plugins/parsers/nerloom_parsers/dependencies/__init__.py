@@ -1,0 +1,1 @@
+"""The `dependencies` head: a biaffine parser on the states of words."""

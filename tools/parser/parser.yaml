@@ -1,0 +1,22 @@
+encoder:
+  name: lexical
+  vectors: biomedical
+  min_count: 6  # the restyled copies count too
+  filters: 96
+  word_dropout: 0.2
+  dropout: 0.15
+  width: 160
+segmenter: {name: rules, words: symbols}
+mixers:
+  - {name: bilstm, hidden: 128, dropout: 0.15}
+  - {name: bilstm, hidden: 128, dropout: 0.2}
+  - {name: bilstm, hidden: 128, dropout: 0.2}
+heads: [dependencies]
+training:
+  epochs: 16
+  precision: bf16  # on a CPU that lacks it, fp32 is faster
+  learning_rate: 5e-3
+  warmup: 0.04
+  weight_decay: 0.1
+  passes: {symbols: 0.15, compounds: 0.12, spaces: 0.02}
+  checkpoint_minutes: 3
