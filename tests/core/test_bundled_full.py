@@ -24,8 +24,8 @@ def test_it_finds_and_links_each_kind_offline(cli):
     entities = json.loads(cli("tag", "biomedical-full", "--text", TEXT).out)["entities"]
     assert [(TEXT[e["start"] : e["end"]], e["label"], e.get("concept")) for e in entities] == [
         ("Pembrolizumab", "Chemical", "MESH:C582435"),
-        ("BRAF", "Gene", "NCBIGene:673"),
-        ("V600E", "Variant", None),
+        ("BRAF", "Gene", "NCBIGene:109880"),
+        ("V600E", "Variant", "HGVS:p.Val600Glu"),
         ("melanoma", "Disease", "MESH:D008545"),
         ("COVID-19", "Disease", "MESH:D000086382"),
         ("mice", "Species", "NCBITaxon:10090"),

@@ -51,11 +51,14 @@ class TermsOptions(TerminologyOptions):
 
 
 class DictionaryOptions(TerminologyOptions):
-    """Gives each mention the id of the name that it is, abbreviates or most resembles."""
+    """Gives a mention the id of the name that it is or abbreviates, and never a guess."""
 
+    sources: dict[str, Annotated[list[Path], BeforeValidator(_listed)]] = Field(default={})
+    """Files for each label: OBO, MeSH's XML, HGNC's table, NCBI's gene_info, Cellosaurus's file,
+    or a CSV or TSV of ids and names. `bundled` names the bundled terminology, which labels that
+    are left out keep. `[]` gives a label no ids."""
     min_score: float | None = Field(default=None, ge=0, le=1)
-    """A mention whose likeliest id has less of a chance gets none. Unless given it is 0.5, but
-    0.15 for the bundled diseases."""
+    """Drops the ids with a lower score. Guesses are dropped in any case."""
 
 
 @hookimpl

@@ -9,6 +9,11 @@ from nerloom_terminology.index import store
 from nerloom_terminology.index.index import Index
 
 Sources = Mapping[str, Sequence[Path]]
+Served = list[tuple[Index, list[str]]]
+"""Each index with the labels that it serves, the user's own first."""
+
+VARIANT = "Variant"
+"""This label's ids come from the mention's spelling, and need no index."""
 
 
 def files_of(sources: Sources) -> dict[str, list[Path]]:
@@ -17,8 +22,8 @@ def files_of(sources: Sources) -> dict[str, list[Path]]:
     return {label: paths for label, paths in files.items() if paths}
 
 
-def indexes_of(sources: Sources) -> list[tuple[Index, list[str]]]:
-    """Each index with the labels that it serves, the user's own first."""
+def indexes_of(sources: Sources) -> Served:
+    """No sources at all stand for the bundled terminology."""
     indexes = []
     if files := files_of(sources):
         indexes.append((store.compiled(files), list(files)))

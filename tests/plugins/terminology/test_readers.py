@@ -37,13 +37,26 @@ HGNC = (
     "HGNC:1\tTP53\ttumor protein p53\tApproved\tp53, LFS1\t7157\n"
     "HGNC:2\tOLD\tgone\tEntry Withdrawn\t\t\n"
 )
+GENE_INFO = (
+    "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\n"
+    "10090\t22059\tTrp53\t-\tp53|bbl\t-\t11\t-\ttumor protein\tprotein-coding\t-\t-\tO\t-\t2023\n"
+)
+TRP53 = {"NCBIGene:22059": {"Trp53", "p53", "bbl", "tumor protein"}}
+CELLOSAURUS = """ Description: Cellosaurus: a knowledge resource on cell lines
+____
+ID   HeLa
+AC   CVCL_0030
+SY   Hela; He La
+OX   NCBI_TaxID=9606; ! Homo sapiens (Human)
+//
+"""
 GOUT = {"D:1": {"Gout", "podagra", "gouty arthritis"}}
 
 
 def names(path, label="Disease"):
     found = {}
     for entry in read(path, label):
-        found.setdefault(entry.id, set()).update([entry.name, *entry.synonyms])
+        found.setdefault(entry.id, set()).update(filter(None, [entry.name, *entry.synonyms]))
     return found
 
 
@@ -60,8 +73,12 @@ def names(path, label="Disease"):
         ("a.csv", "id,name,obsolete\nD:1,Gout,no\nD:2,vapours,TRUE\n", {"D:1": {"Gout"}}),
         ("a.csv", "sep=;\nid;name\nD:1;Gout\n", {"D:1": {"Gout"}}),
         ("a.csv", "hgnc_id,symbol,entrez_id\nHGNC:1,TP53,7157.0\n", {"NCBIGene:7157": {"TP53"}}),
+        ("Mus_musculus.gene_info", GENE_INFO, TRP53),
+        ("gene_info.gz", gzip.compress(GENE_INFO.encode(), mtime=0), TRP53),
+        ("genes.tsv", GENE_INFO.replace("\n", "\r\n"), TRP53),
+        ("cellosaurus.txt", CELLOSAURUS, {"Cellosaurus:CVCL_0030": {"HeLa", "Hela", "He La"}}),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_a_terminology_gives_the_names_of_its_current_concepts(file, name, content, expected):
     assert names(file(name, content)) == expected
@@ -87,8 +104,10 @@ def test_a_label_takes_its_own_branch_of_mesh_and_any_other_takes_all(file):
         ("a.tsv", "id\tname\nD:1,2\tGout\n", "a.tsv:2: an id holds no"),
         ("a.obo", "[Term]\nid: S:1;2\nname: gout\n", "a.obo:1: an id holds no"),
         ("a.xml", MESH.rpartition("\n")[0], "a.xml:13: .* the file ends too early"),
+        ("a.gene_info", GENE_INFO + "9606\t1\n", "a.gene_info:3: not a row"),
+        ("a.txt", CELLOSAURUS.removesuffix("//\n"), "a.txt:3: .* cut short"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_fault_is_named_with_its_place(file, name, content, message):
     with pytest.raises(NerloomError, match=message):

@@ -1,54 +1,50 @@
 """The ways in which a document lets one name stand for another."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from nerloom.api import Document, Entity, abbreviations_in
 
-LONGEST_SHORT_FORM = 8
 _WORD = re.compile(r"\w+")
-_BINOMIAL = re.compile(r"([A-Z])([a-z])[a-z]+ ([a-z]{3,})")
-_OPENING = re.compile(r"\s*[(\[]\s*")
+_SHORT_FORM = re.compile(r"[^\W\d_]{1,2}|(?=.*[A-Z].*[A-Z])\S{2,6}|[A-Z][a-z][a-z]")
+# After "ginsenoside Rg1", Rg1 is that chemical.
+_MEMBER = re.compile(r"[A-Za-z][a-z]{5,} ([A-Z][a-z]?\d{1,2})")
+_MINOR_WORDS = frozenset(["and", "in", "of", "the", "to", "with", "s"])
+
+LongForms = dict[str, list[str]]
+"""For each short form, the ways to read its long form, the longest first."""
 
 
-def long_forms(document: Document) -> dict[str, str]:
-    """For each abbreviation that it defines, the mention that ends the long form, or all of it."""
-    ending_at = {e.end: e for e in sorted(document.entities, key=lambda e: -e.start)}
-    meanings: dict[str, str] = {}
+def long_forms(document: Document) -> LongForms:
+    """A long form is the text that the letters fit, or a mention that ends where that text does."""
+    found: LongForms = {}
+    ending_at: dict[int, Entity] = {}
     for short, (start, end) in abbreviations_in(document.text):
-        meaning = ending_at[end].text if end in ending_at else document.text[start:end]
-        meanings.setdefault(short, meaning)
-    for short, meaning in list(meanings.items()):
-        meanings.setdefault(short[:-1] if short.endswith("s") else short + "s", meaning)
-    # An organism's whole name defines its short one: Aedes aegypti, then "A." or "Ae. aegypti".
+        ending_at = ending_at or {e.end: e for e in reversed(document.entities)}
+        forms = {document.text[start:end], ending_at[end].text if end in ending_at else ""}
+        found.setdefault(short, sorted(forms - {"", short}, key=lambda form: (-len(form), form)))
+    for short, forms_of_short in list(found.items()):
+        found.setdefault(short[:-1] if short.endswith("s") else short + "s", forms_of_short)
     for entity in document.entities:
-        if whole := _BINOMIAL.fullmatch(entity.text):
-            first, second, species = whole.groups()
-            meanings.setdefault(f"{first}. {species}", entity.text)
-            meanings.setdefault(f"{first}{second}. {species}", entity.text)
-    return meanings
+        if entity.label == "Chemical" and (member := _MEMBER.fullmatch(entity.text)):
+            found.setdefault(member[1], [entity.text])
+    return found
 
 
-def spelt_out(name: str, meanings: dict[str, str]) -> str:
-    """A name with its long form for each abbreviation in it."""
-    if not meanings or name in meanings or meanings.keys().isdisjoint(_WORD.findall(name)):
-        return meanings.get(name, name)
-    return _WORD.sub(lambda word: meanings.get(word[0], word[0]), name)
+def spelt_out(name: str, defined: LongForms) -> str:
+    """A name with the long form of each abbreviation in it, as for "acute CHF"."""
+    if not defined or defined.keys().isdisjoint(_WORD.findall(name)):
+        return name
+    shorts = defined.keys() & _WORD.findall(name)
+    forms = {short: defined[short][0] for short in shorts if defined[short][0] not in name}
+    return _WORD.sub(lambda word: forms.get(word[0], word[0]), name)
 
 
-def glosses(text: str, mentions: Sequence[Entity]) -> Iterator[tuple[str, str]]:
-    """The pairs of names that stand as "neostigmine (Prostigmin)" does."""
-    for first, second in pairwise(sorted(mentions, key=lambda mention: mention.start)):
-        if _OPENING.fullmatch(text, first.end, second.start) and text.startswith(
-            (")", "]", ",", ";"), second.end
-        ):
-            yield first.text, second.text
+def is_short_form(name: str) -> bool:
+    """As `MS`, `mTOR` and `Ca` are: too short to be told from other things by spelling."""
+    return len(name) <= 6 and bool(_SHORT_FORM.fullmatch(name))
 
 
-def may_abbreviate(short: str, name: str) -> bool:
-    """Whether a short form's letters stand in a name, in order and from its first."""
-    if len(short) > LONGEST_SHORT_FORM or len(short) >= len(name):
-        return False
-    wanted, letters = filter(str.isalnum, short.removesuffix("s").lower()), iter(name.lower())
-    return short[:1].lower() == name[0].lower() and all(letter in letters for letter in wanted)
+def initials(name: str) -> str:
+    """In capitals, and without those of words such as "of". Empty for a single word."""
+    words = [word for word in _WORD.findall(name) if word not in _MINOR_WORDS]
+    return "".join(word[0] for word in words).upper() if len(words) > 1 else ""

@@ -1,75 +1,83 @@
-"""The ids that the training data gives to names."""
+"""The ids that the training data gives to names. They are checked against a terminology on use."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypedDict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from nerloom.api import Document
-from nerloom_terminology.dictionary.abbreviations import long_forms
-from nerloom_terminology.dictionary.weighing import Ids
-from nerloom_terminology.index.index import Index
-from nerloom_terminology.index.keys import key_of
+from nerloom.api import Document, Entity
+from nerloom_terminology.dictionary.abbreviations import LongForms, long_forms
+from nerloom_terminology.index.keys import case_of, linking_key
 
-GENES = "NCBIGene"
+Votes = Mapping[str, Sequence[Sequence[Any]]]
+"""For each key: ids, a `Case`, and how many documents agree. `|` joins the ids of a composite
+mention, and no ids means that the data gives the name none, as with a gene family."""
 
+_WORD = re.compile(r"\b[a-z]{2,5}\b")
+STEM = 5
+SHORTHAND = 0.4
+"""What a document counts for if the name is only short for a fuller one in it."""
 
-class Learned(TypedDict):
-    """What training taught of one label."""
-
-    seen: dict[str, dict[str, int]]
-    """For each key, how many documents give it each id. A composite's ids are joined by `|`."""
-    names: dict[str, str]
-    """Each id's preferred name."""
-    unlisted: list[str]
-    """The ids that the terminology lacks. Each goes by its first mention."""
+Vote = tuple[str, str, int]
 
 
-def learn(label: str, indexes: Sequence[Index], documents: Iterable[Document]) -> Learned:
-    """From the mentions of a label whose ids belong to its terminology."""
-    counts: Counter[tuple[str, Ids]] = Counter()
-    first_names: dict[str, str] = {}
+def learn(
+    documents: Sequence[Document], labels: Collection[str], before: Mapping[str, Votes]
+) -> dict[str, Votes]:
+    """What the documents teach of each label, added to what was learned `before`."""
+    counts: dict[str, Counter[Vote]] = defaultdict(Counter)
+    for label, votes in before.items():
+        counts[label].update({(key, i, c): n for key in votes for i, c, n in votes[key]})
+    linked = [d for d in documents if any(entity.concepts for entity in d.entities)]
+    words = _ordinary_words(linked)
+    for document in linked:
+        defined = long_forms(document)
+        for label in {entity.label for entity in document.entities if entity.concepts}:
+            if label in labels:
+                mentions = [
+                    e for e in document.entities if e.label == label and e.text not in words
+                ]
+                counts[label].update(dict(_votes(mentions, defined)))
+    return {label: _by_key(counts[label]) for label in sorted(counts)}
+
+
+def _votes(mentions: Sequence[Entity], defined: LongForms) -> Iterator[tuple[Vote, float]]:
+    names = dict.fromkeys((e.text, "|".join(sorted(c.id for c in e.concepts))) for e in mentions)
+    keys = defaultdict(list)
+    for name, ids in names:
+        keys[ids].append(linking_key(name))
+    for name, ids in names:
+        for form in [name, *defined.get(name, [])[:1]]:
+            key = linking_key(form)
+            if key:
+                is_shorthand = ids and _is_shorthand(key, keys[ids])
+                yield (key, ids, int(case_of(form))), SHORTHAND if is_shorthand else 1
+
+
+def _is_shorthand(key: str, others: Iterable[str]) -> bool:
+    """Whether a name has its id only from a fuller one, as "bleeding" after "gastric bleeding"."""
+    if not key.replace(" ", "").isalpha() or len(key) <= STEM + 1:
+        return False
+    stems = _stems(key)
+    return any(stems < _stems(other) for other in others)
+
+
+def _stems(key: str) -> set[str]:
+    return {token[:STEM] for token in key.split()}
+
+
+def _ordinary_words(documents: Iterable[Document]) -> set[str]:
+    """Short words, such as "met", that most documents use outside their mentions."""
+    balance: Counter[str] = Counter()
     for document in documents:
-        named = list(_named(document, label))
-        counts.update(dict.fromkeys([(key_of(name), ids) for name, ids in named], 1))
-        for name, ids in named:
-            for id in ids:
-                first_names.setdefault(id, name)
-    namespaces = [namespace for index in indexes for namespace in index.namespaces[label]]
-    listed = {id: found for id in first_names if (found := _listed(id, namespaces, indexes))}
-    unlisted = {}
-    # A corpus in this terminology also has ids that it has since retired, or left out. But a gene
-    # that HGNC lacks is another organism's.
-    if 2 * len(listed) > len(first_names) and len(namespaces) == 1 and namespaces != [GENES]:
-        for id, name in first_names.items():
-            namespace, _, local = id.rpartition(":")
-            if id not in listed and namespace in ("", namespaces[0]):
-                unlisted[id] = f"{namespaces[0]}:{local}", name
-    known = listed | unlisted
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for (key, ids), count in counts.items():
-        if key and all(id in known for id in ids):
-            seen[key]["|".join(sorted({known[id][0] for id in ids}))] += count
-    return {
-        "seen": {key: dict(ids) for key, ids in seen.items()},
-        "names": dict(known.values()),
-        "unlisted": [id for id, _ in unlisted.values()],
-    }
+        inside = set(_WORD.findall(" ".join(entity.text for entity in document.entities)))
+        balance.update(set(_WORD.findall(document.text)) - inside)
+        balance.subtract(inside)
+    return {word for word, count in balance.items() if count > 0}
 
 
-def _named(document: Document, label: str) -> Iterator[tuple[str, Ids]]:
-    """Names with their ids. An abbreviation teaches its long form as well."""
-    mentions = [e for e in document.entities if e.label == label and e.concepts]
-    meanings = long_forms(document) if mentions else {}
-    for mention in mentions:
-        ids = tuple(concept.id for concept in mention.concepts)
-        yield meanings.get(mention.text, mention.text), ids
-        yield mention.text, ids
-
-
-def _listed(id: str, namespaces: Sequence[str], indexes: Sequence[Index]) -> tuple[str, str] | None:
-    """The terminology's spelling of an id that may lack its namespace, and its preferred name."""
-    for spelling in [*(f"{namespace}:{id}" for namespace in namespaces), id]:
-        for index in indexes:
-            if name := index.name_of(spelling):
-                return spelling, name
-    return None
+def _by_key(counts: Counter[Vote]) -> Votes:
+    votes = defaultdict(list)
+    for (key, ids, case), count in counts.items():
+        votes[key].append([ids, case, count])
+    return dict(votes)

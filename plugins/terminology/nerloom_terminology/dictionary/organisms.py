@@ -1,32 +1,101 @@
-"""Whether a gene is another organism's, so that its human id is only that of an ortholog."""
+"""The organisms that a document names, as evidence for whose genes it speaks of."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from math import log
 
 from nerloom.api import Entity
-from nerloom_terminology.dictionary.learning import GENES
+from nerloom_terminology.index.entry import HUMAN
 
-TAXA = "NCBITaxon:"
-HUMAN = f"{TAXA}9606"
-NOTE = " (human ortholog)"
-# In "mouse Trp53" and "mouse wild-type Trp53", the species speaks for the gene.
-NEAR = 12
+TAXON = "NCBITaxon:"
+MOUSE, RAT = "10090", "10116"
+VIRUS = "virus"
+"""Stands for any virus. A paper on one is mostly about its host's genes."""
+TITLE_LENGTH = 160
+
+# The linker looks for these itself, since a model or a corpus may not mark species.
+_WORDS = {
+    HUMAN: "humans?|patients?|wom[ae]n|men|children|infants|volunteers|participants"
+    "|hela|hek-?293t?",
+    MOUSE: "mouse|mice|murine|c57bl|balb|mefs?|raw ?264|3t3|mc3t3|c2c12|bv-?2",
+    RAT: "rats?|wistar|sprague|pc-?12|h9c2",
+    "7955": "zebra ?fish|danio",
+    "7227": "drosophila|melanogaster|fruit fly|flies",
+    "4932": "(?<!fission )yeasts?(?! (?:two|2|one)[- ]hybrid)|cerevisiae",
+    "4896": "fission yeast|pombe",
+    "6239": r"c(?:aenorhabditis|\.)? ?elegans",
+    "3702": "arabidopsis|thaliana",
+    "9031": "chickens?|chicks?|broilers?",
+    "9913": "cattle|cows?|bovine(?! serum)",
+    "9615": "dogs?|canine",
+    "9544": "rhesus",
+    "9823": "pigs?|piglets?|porcine|swine",
+    "9986": "rabbits?",
+    "9940": "sheep|ovine",
+    "8355": "xenopus",
+    "4530": "rice",
+    "562": r"e(?:scherichia|\.)? ?coli",
+}
+_NAMED = re.compile(rf"\b(?:{'|'.join(f'(?P<t{t}>{w})' for t, w in _WORDS.items())})\b")
+_ANY_NAME = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
+_KNOCKOUT = re.compile(r"knock-?out|-/-|\u2212/\u2212|transgenic|Cre\b")
+_VIRAL = re.compile(r"vir(?:us|idae|oid)|phage|CoV|HIV")
+# "Patients" and "mice" end a phrase, where "mouse" and "E. coli" lead on to their gene.
+_PLURAL = re.compile(r"(?:men|mice|ren|(?:nt|at|an|er|ig|og|it|ow|ie|ef|en|et)s|patient)$", re.I)
+_BETWEEN = re.compile(r"(?:'s)?[ -](?:(?:recombinant|wild-type|mutant|gene|protein) )?")
+_SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z])|\n")
 
 
-def with_orthologs_noted(entities: Sequence[Entity]) -> Iterator[Entity]:
-    """A gene is of the species just before it; or else human, unless only others are named."""
-    species = sorted(
-        (entity.end, concept.id)
-        for entity in entities
-        for concept in entity.concepts
-        if concept.id.startswith(TAXA)
-    )
-    only_others = bool(species) and all(id != HUMAN for _, id in species)
-    for entity in entities:
-        before = bisect_right(species, entity.start, key=lambda found: found[0]) - 1
-        is_named = before >= 0 and entity.start - species[before][0] <= NEAR
-        is_other = species[before][1] != HUMAN if is_named else only_others
-        if is_other and any(concept.id.startswith(f"{GENES}:") for concept in entity.concepts):
-            yield entity.linked_to([c._replace(name=f"{c.name}{NOTE}") for c in entity.concepts])
-        else:
-            yield entity
+class Organisms:
+    """Where a text names which organism."""
+
+    def __init__(self, text: str, species: Iterable[Entity], of_cell_lines: Iterable[str]) -> None:
+        self.text = text
+        lower = text.replace("\u0130", "I").lower()  # so that the offsets hold
+        named = {}
+        for mention in species:
+            for concept in mention.concepts:
+                if concept.id.startswith(TAXON):
+                    taxon = concept.id.removeprefix(TAXON)
+                    named[mention.end] = VIRUS if _VIRAL.search(concept.name or "") else taxon
+        for word in _ANY_NAME.finditer(lower):  # Without groups it is several times as fast.
+            if found := _NAMED.match(lower, word.start()):
+                named[word.end()] = str(found.lastgroup)[1:]
+        self._ends = sorted(named)
+        self._taxa = [named[end] for end in self._ends]
+        self._sentence_ends = [end.end() for end in _SENTENCE_END.finditer(text)] if named else []
+        self.counts = Counter(taxon for taxon in [*self._taxa, *of_cell_lines] if taxon != VIRUS)
+
+    def before(self, start: int) -> str | None:
+        """The organism named just before a place, as in "mouse Trp53"."""
+        place = bisect_right(self._ends, start) - 1
+        if place < 0 or not _BETWEEN.fullmatch(self.text, end := self._ends[place], start):
+            return None
+        return None if _PLURAL.search(self.text, max(end - 8, 0), end) else self._taxa[place]
+
+    def in_sentence(self, start: int) -> frozenset[str]:
+        """Those named in the sentence that holds a place."""
+        ends, number = self._sentence_ends, bisect_right(self._sentence_ends, start)
+        low = bisect_left(self._ends, ends[number - 1]) if number else 0
+        high = bisect_left(self._ends, ends[number]) if number < len(ends) else None
+        return frozenset(self._taxa[low:high])
+
+    def evidence(self, taxon: str) -> dict[str, float]:
+        """What the whole document says for an organism."""
+        count, is_human = self.counts[taxon], taxon == HUMAN
+        hinted = {"knockouts": taxon == MOUSE and bool(_KNOCKOUT.search(self.text))}
+        if not count:
+            return hinted | {
+                "unnamed: human": is_human,
+                "unnamed: human, as all": is_human and not self.counts,
+            }
+        first = self._ends[self._taxa.index(taxon)] if taxon in self._taxa else len(self.text)
+        return hinted | {
+            "named": 1,
+            "named: human": is_human,
+            "named: how often": log(count),
+            "named: share": count / self.counts.total(),
+            "named: in the title": first <= TITLE_LENGTH,
+        }

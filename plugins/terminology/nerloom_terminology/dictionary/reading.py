@@ -1,82 +1,126 @@
 """The names of one label in one document, each read in the light of the others."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import islice
-from math import log
 
-from nerloom.api import Entity
-from nerloom_terminology.dictionary.abbreviations import glosses, may_abbreviate, spelt_out
-from nerloom_terminology.dictionary.lexicon import Lexicon, Meanings
-from nerloom_terminology.dictionary.likeness import SHORT
-from nerloom_terminology.dictionary.weighing import Answer, Candidate, Ids, best
+from nerloom_terminology.dictionary.abbreviations import (
+    LongForms,
+    initials,
+    is_short_form,
+    spelt_out,
+)
+from nerloom_terminology.dictionary.lexicon import SCORES, Concepts, Lexicon, rescored
+from nerloom_terminology.dictionary.rewriting import VAGUE
+from nerloom_terminology.index.keys import key_of
 
-# A name with this chance lends its id to what may be its abbreviations.
-SURE = 0.8
-# A name with this chance needs no help from the document, unless it is short.
-CERTAIN = 0.95
-# A short form is compared with so many names, so that a whole book takes linear time.
+SUPPORTED = 0.85
+GENUS_STEM = 7
+LEAST_LIKENESS = 0.6
 MOST_COMPARED = 200
+_SHORT_BINOMIAL = re.compile(r"([A-Z][a-z]{0,2})(?:\. ?| )([a-z]{3,}.*)")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{3,}")
 
 
 class Reading:
-    """Gives each name its candidates: its own, and those that the document's other names lend."""
+    """The document's definitions come first, then its other names, then the lexicon."""
 
-    def __init__(
-        self, lexicon: Lexicon, text: str, mentions: Sequence[Entity], long_forms: dict[str, str]
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, text: str, names: Collection[str], defined: LongForms):
         self.lexicon = lexicon
-        self.names = dict.fromkeys([mention.text for mention in mentions]).keys()
-        self._long_forms = long_forms
-        self._weighed = lexicon.weights.weighed
-        self._own = {name: self._as_defined(name) for name in self.names}
-        self._sure: dict[str, Ids] = {}
-        self._present: dict[Ids, float] = defaultdict(float)
-        for name, (_, (ids, score)) in self._own.items():
-            self._present[ids] += score
-            if score >= SURE:
-                self._sure[name] = ids
-        self._glosses = defaultdict(list)
-        for first, second in dict.fromkeys(glosses(text, mentions)):
-            if long_forms.get(second) != first:
-                self._glosses[first].append(second)
-                self._glosses[second].append(first)
+        self.text = text
+        self.defined = defined
+        self._alone = {name: self._as_defined(name) for name in names}
 
-    def answer(self, name: str) -> Answer:
-        """The likeliest ids of one of the names."""
-        alone = self._own[name].answer
-        is_whole = len(name) > SHORT or name in self._long_forms
-        return alone if alone.score >= CERTAIN and is_whole else best(self.candidates(name))
+    def concepts(self, name: str) -> Concepts:
+        """Of one of the names."""
+        alone = self._alone[name]
+        if name in self.defined:
+            return alone
+        if self.lexicon.names.label == "Species" and (whole := self._with_genus(name)):
+            return whole
+        if alone and (alone[0].match in ("name", "synonym") or not is_short_form(name)):
+            return alone
+        options = [*alone, *self.lexicon.meaning(name).options]
+        supported = [(option,) for option in options if option.id in self._spelt_in_full]
+        if not supported and is_short_form(name):
+            supported = self._by_initials.get(name.removesuffix("s"), [])
+        if not supported and not alone and not is_short_form(name):
+            supported = self._fuller(name)
+        if len(supported) != 1 or supported[0] == alone:
+            return alone
+        found = [c._replace(score=max(c.score or 0, SUPPORTED)) for c in supported[0]]
+        return rescored(found, SUPPORTED, "abbreviation" if is_short_form(name) else None)
 
-    def candidates(self, name: str) -> Iterator[Candidate]:
-        """All that may be said for one of the names."""
-        candidates, (ids, score) = self._own[name]
-        for candidate in candidates:
-            by_others = self._present.get(candidate.ids, 0) - (score if candidate.ids == ids else 0)
-            if by_others > 0:
-                yield self._weighed(candidate, {"in the document": min(by_others, 1)})
-            else:
-                yield candidate
-        yield from self._lent(name)
+    def _as_defined(self, name: str) -> Concepts:
+        alone = self.lexicon.meaning(name).concepts
+        if forms := self.defined.get(name):
+            return self._abbreviated(name, forms, alone)
+        is_exact = alone and alone[0].match in ("name", "synonym")
+        if not is_exact and (whole := spelt_out(name, self.defined)) != name:
+            return self.lexicon.meaning(whole).concepts
+        return alone
 
-    def _as_defined(self, name: str) -> Meanings:
-        whole = spelt_out(name, self._long_forms)
-        if whole == name:
-            return self.lexicon.meanings(name)
-        doubt = {"defined otherwise" if name in self._long_forms else "holds an abbreviation": 1}
-        as_short = [self._weighed(candidate, doubt) for candidate in self.lexicon.exact(name)]
-        candidates = [*self.lexicon.meanings(whole).candidates, *as_short]
-        return Meanings(candidates, best(candidates))
+    def _abbreviated(self, name: str, forms: list[str], alone: Concepts) -> Concepts:
+        """The long form's concepts. The short form's own count only if they resemble it."""
+        found = [self.lexicon.meaning(spelt_out(form, self.defined)).concepts for form in forms]
+        found = [
+            self.lexicon.meaning(form).concepts or f for form, f in zip(forms, found, strict=True)
+        ]
+        best = found[0] or rescored(found[-1], SCORES["broader"], "broader")
+        if not best or best[0].match == "broader":
+            for concept in [*alone, *self.lexicon.meaning(name).options]:
+                if concept.match == "name" or _resembles(forms[0], concept.name or ""):
+                    return (concept._replace(score=SUPPORTED),)
+        return rescored(best, SCORES["abbreviation"], "abbreviation")
 
-    def _lent(self, name: str) -> Iterator[Candidate]:
-        is_short = len(name) <= SHORT
-        for other in self._glosses.get(name, ()):
-            ids, score = self._own[other].answer
-            if ids:
-                evidence = {"gloss": 1, "gloss: chance": log(score), "gloss: short": is_short}
-                yield self._weighed(Candidate(ids), evidence)
-        if name not in self._long_forms and (is_short or name not in self._sure):
-            others = islice(self._sure.items(), MOST_COMPARED)
-            for ids in dict.fromkeys(ids for other, ids in others if may_abbreviate(name, other)):
-                evidence = {"initials": 1, "initials: capitals": name.isupper()}
-                yield self._weighed(Candidate(ids), evidence)
+    def _with_genus(self, name: str) -> Concepts:
+        """The genus of "M. bovis" is one that the document names, even as "mycobacteria"."""
+        if short := _SHORT_BINOMIAL.fullmatch(name):
+            for genus in self._capitalised:
+                whole = f"{genus} {short[2]}"
+                if genus.startswith(short[1]) and (found := self.lexicon.meaning(whole).concepts):
+                    return rescored(found, SCORES["abbreviation"], "abbreviation")
+            for option in self.lexicon.meaning(name).options:
+                if (option.name or "").partition(" ")[0][:GENUS_STEM].lower() in self.text.lower():
+                    return (option._replace(score=SUPPORTED),)
+        return ()
+
+    def _fuller(self, name: str) -> list[Concepts]:
+        """The concepts of the names that end in a word, as "muscle rigidity" does in "rigidity"."""
+        if " " in name or key_of(name).strip() in VAGUE:
+            return []
+        ending = f" {name.lower()}"
+        fuller = (
+            c for other, c in islice(self._full_names(), MOST_COMPARED) if other.endswith(ending)
+        )
+        return list({concepts[0].id: concepts for concepts in fuller}.values())
+
+    @cached_property
+    def _capitalised(self) -> Collection[str]:
+        return dict.fromkeys(_CAPITALISED.findall(self.text))
+
+    @cached_property
+    def _spelt_in_full(self) -> set[str]:
+        return {concept.id for _, concepts in self._full_names() for concept in concepts}
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[Concepts]]:
+        found: dict[str, dict[str, Concepts]] = {}
+        for name, concepts in self._full_names():
+            found.setdefault(initials(name), {})[concepts[0].id] = concepts
+        return {letters: list(meanings.values()) for letters, meanings in found.items()}
+
+    def _full_names(self) -> Iterator[tuple[str, Concepts]]:
+        for name, concepts in self._alone.items():
+            if concepts and concepts[0].match != "broader" and not is_short_form(name):
+                yield name, concepts
+
+
+def _resembles(long_form: str, name: str) -> bool:
+    """Whether two names share most of their letters, in any order of their words."""
+    first, second = (
+        {token[n : n + 3] for token in key_of(each).split() for n in range(max(len(token) - 2, 1))}
+        for each in (long_form, name)
+    )
+    return len(first & second) >= LEAST_LIKENESS * max(len(first), len(second), 1)

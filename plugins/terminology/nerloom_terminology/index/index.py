@@ -1,107 +1,123 @@
 """An open index."""
 
-from array import array
 from collections.abc import Iterator
-from itertools import pairwise
-from pathlib import Path
+from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from marisa_trie import Trie
 from numpy.typing import NDArray
 
-from nerloom_terminology.index.container import Container, Rows
-from nerloom_terminology.index.entry import Standing
+from nerloom_terminology.index.container import Container
+from nerloom_terminology.index.entry import NameType
+from nerloom_terminology.index.keys import Case
+
+RECORDS_KEPT = 20_000
+_CASES, _TYPES = list(Case), list(NameType)
 
 
-class Sense(NamedTuple):
-    """A concept that a name may mean."""
+class Record(NamedTuple):
+    """A concept, with the fields of its first `Entry`."""
 
     id: str
     label: str
-    name: str
-    """The concept's preferred name."""
-    group: str
-    standing: Standing
+    name: str = ""
+    group: str = ""
+    rare: str = ""
+    taxon: str = ""
+    homologs: str = ""
+
+
+class Sense(NamedTuple):
+    """A concept that a name may mean, with the name's type and letter case."""
+
+    record: Record
+    type: NameType
+    case: Case
 
 
 class Index:
     """Names by their keys, the groups that each is in, and the concepts that each may mean."""
 
-    def __init__(
-        self, path: Path, cure: str = "Compile it again.", content: bytes | None = None
-    ) -> None:
-        self.file = Container(path, cure, content)
-        header, sections = self.file.header, self.file.sections
-        self.checksum = self.file.checksum
+    def __init__(self, file: Container) -> None:
+        self.file = file
+        header, sections = file.header, file.sections
+        self.checksum = file.checksum
         self.vocabulary: str = header["vocabulary"]
         """A digest of all that the mixer sees: the keys and their groups, without the ids."""
         self.groups: list[str] = header["groups"]
         self.namespaces: dict[str, list[str]] = header["namespaces"]
         """For each label that has concepts, the namespaces of their ids."""
         self.labels = list(self.namespaces)
+        self.taxa: dict[str, list[str]] = header.get("taxa", {})
+        """For each label of genes or cell lines, their organisms."""
 
         self.names = Trie().map(sections["names"])
         """Gives each key a number."""
         self.group_sets = np.frombuffer(sections["group_sets"], bool).reshape(-1, len(self.groups))
         self.group_set_of_name = np.frombuffer(sections["group_set_of_name"], header["types"][0])
-        """For each key's number, its row of `group_sets`."""
-        self._stems = Trie().map(sections["stems"])
+        """For each key's number, its row of `group_sets` and of `kind_sets`."""
+        self.kinds: list[str] = header.get("kinds", [])
+        """What the bundled names are, such as "brand" or "cell line". Most are in no group."""
+        self.kind_sets = np.frombuffer(sections.get("kind_sets", b""), np.uint8).reshape(
+            len(self.group_sets), len(self.kinds)
+        )
+        """For each kind, the bit `1 << Case` of each letter case in which it has the name."""
+        self.stems = Trie().map(sections["stems"])
+        """Each run of letters in the names that have a group."""
         self._usages = np.frombuffer(sections["usages"], np.uint8).reshape(-1, 2 * len(self.groups))
         self._usage_of_stem = np.frombuffer(sections["usage_of_stem"], header["types"][1])
-        self._senses = Rows(sections["senses"])
-        self._concepts = Rows(sections["concepts"])
-        self.n_concepts = len(self._concepts)
+        self._senses = file.rows("senses")
+        self._records = file.rows("concepts")
+        self.record = lru_cache(RECORDS_KEPT)(self._record)
+        """A concept by its number."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # With its content, since the process that gets it may be on another machine.
-        return Index, (self.file.path, "", bytes(self.file.bytes))
+        return type(self), (self.file,)
 
     def usage(self, stem: str) -> NDArray[np.uint8]:
         """Each group's share of the names that hold a token, then its log count, from 0 to 255."""
-        number = self._stems.get(stem)
+        number = self.stems.get(stem)
         if number is None:
             return np.zeros(2 * len(self.groups), np.uint8)
         return self._usages[self._usage_of_stem[number]]
 
+    def kinds_of(self, key: str) -> list[str]:
+        """What a name is, in any letter case."""
+        number = self.names.get(key)
+        if number is None:
+            return []
+        return list(compress(self.kinds, self.kind_sets[self.group_set_of_name[number]]))
+
     def senses(self, key: str, label: str) -> list[Sense]:
         """The concepts of a label that have a name with this key, the closest first."""
         number = self.names.get(key)
-        row = "" if number is None else self._senses[number]
-        senses = (self.concept(int(field[:-1]), Standing(int(field[-1]))) for field in row.split())
-        return [sense for sense in senses if sense.label == label]
+        if number is None:
+            return []
+        senses = (self._sense(key, int(field)) for field in self._senses[number].split())
+        return [sense for sense in senses if sense.record.label == label]
 
-    def name_of(self, id: str) -> str | None:
-        """The preferred name of a concept, if the index has it."""
-        row = self._concepts.starting_with(f"{id}\t")
-        return row and _sense(row).name
+    def record_of(self, id: str, label: str) -> Record | None:
+        """A concept, if the index has it under that label."""
+        row = self._records.starting_with(f"{id}\t{label}\t")
+        return self._parsed(row) if row else None
 
-    def names_of(self, label: str) -> Iterator[tuple[str, list[tuple[str, int]]]]:
-        """Each concept of a label: its id, and its keys with their standings, the closest first."""
-        numbers, fields = array("I"), array("I")
-        for number, row in enumerate(self._senses):
-            for field in row.split():
-                numbers.append(number)
-                fields.append(int(field))
-        order = np.argsort(fields, kind="stable")
-        starts = np.searchsorted(np.take(fields, order), 10 * np.arange(self.n_concepts + 1))
-        for concept, (start, end) in zip(self.concepts(), pairwise(starts), strict=True):
-            if concept.label == label:
-                places = order[start:end].tolist()
-                yield (
-                    concept.id,
-                    [(self.names.restore_key(numbers[p]), fields[p] % 10) for p in places],
-                )
+    def records(self) -> Iterator[Record]:
+        """All concepts, in the order of their ids."""
+        return map(self._parsed, self._records)
 
-    def concept(self, number: int, standing: Standing = Standing.PREFERRED) -> Sense:
-        """One of the `n_concepts`, which are in the order of their ids."""
-        return _sense(self._concepts[number], standing)
+    def homologs(self, gene: Record) -> Iterator[tuple[str, int]]:
+        """The genes of its group of orthologs, each as its taxon and its number."""
+        if gene.homologs:
+            fields = self.file.rows("homologs")[int(gene.homologs)].split()
+            yield from zip(fields[::2], map(int, fields[1::2]), strict=True)
 
-    def concepts(self) -> Iterator[Sense]:
-        """All of them, in that order."""
-        return map(_sense, self._concepts)
+    def _record(self, number: int) -> Record:
+        return self._parsed(self._records[number])
 
+    def _parsed(self, row: str) -> Record:
+        return Record(*row.split("\t"))
 
-def _sense(row: str, standing: Standing = Standing.PREFERRED) -> Sense:
-    id, label, name, group = row.split("\t")
-    return Sense(id, label, name, group, standing)
+    def _sense(self, key: str, field: int) -> Sense:
+        return Sense(self.record(field // 100), _TYPES[field % 10], _CASES[field // 10 % 10])

@@ -8,23 +8,30 @@ from pathlib import Path
 
 from nerloom.api import NerloomError, atomic, cache_folder
 from nerloom_terminology.index.compiling import compile_index
-from nerloom_terminology.index.container import SIGNATURE
+from nerloom_terminology.index.container import VERSION, Container
 from nerloom_terminology.index.index import Index
 from nerloom_terminology.readers import READERS_VERSION, read_sources
+from nerloom_terminology.upgrade import FirstIndex
 
 BUNDLED = Path(__file__).parent.parent / "bundled" / "biomedical.index"
 DIGITS = 16
 
 
+def opened(path: Path, fix: str = "Compile it again.") -> Index:
+    """An index of any format. `fix` says what to do if the file is damaged."""
+    file = Container(path, fix)
+    return Index(file) if file.version == VERSION else FirstIndex(file)
+
+
 @cache
 def bundled() -> Index:
     """The terminology that comes with nerloom."""
-    return Index(BUNDLED, "Install nerloom again.")
+    return opened(BUNDLED, "Install nerloom again.")
 
 
 def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
     """A digest of some files' labels and bytes. Saved models hold it, so it must not change."""
-    digest = hashlib.sha256(SIGNATURE + bytes([2]))
+    digest = hashlib.sha256(b"nerloom terminology 1\n\x02")
     for label in sorted(sources):
         for path in sources[label]:
             try:
@@ -39,17 +46,12 @@ def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
 
 def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
     """The index of a user's files, which are compiled once for each content."""
-    path = cache_folder() / "terminologies" / f"{content_of(sources)}-{READERS_VERSION}.index"
+    name = f"{content_of(sources)}-{VERSION}.{READERS_VERSION}.index"
+    path = cache_folder() / "terminologies" / name
     with suppress(NerloomError):  # It is absent or damaged.
-        return Index(path)
-    try:
-        compile_index(read_sources(sources), path)
-    except OSError as error:
-        raise NerloomError(
-            f"{path.parent}: cannot write the compiled terminology there: {error.strerror}. "
-            "Set NERLOOM_CACHE to a folder that you can write to."
-        ) from None
-    return Index(path)
+        return opened(path)
+    compile_index(read_sources(sources), path)
+    return opened(path)
 
 
 def save(index: Index, folder: Path) -> None:
@@ -61,14 +63,14 @@ def save(index: Index, folder: Path) -> None:
 
 
 def saved(folder: Path, vocabulary: str, checksum: str = "") -> Index:
-    """The model's copy of an index, or else the bundled index if that is the very same.
+    """The model's copy of an index, or else the bundled index if that has the same names.
 
-    With no `checksum`, any index with the same names will do, whatever their ids.
+    With no `checksum`, any copy with the same names will do, whatever their ids.
     """
     pattern = f"{vocabulary[:DIGITS]}-{checksum[:DIGITS] or '*'}.index"
     copy = min(_shared(folder).glob(pattern), default=None)
-    index = Index(copy, "Copy the model again.") if copy else bundled()
-    if index.vocabulary != vocabulary or not index.checksum.startswith(checksum):
+    index = opened(copy, "Copy the model again.") if copy else bundled()
+    if index.vocabulary != vocabulary or (copy and not index.checksum.startswith(checksum)):
         raise NerloomError(
             f"{_shared(folder) / pattern}: the terminology that the model was built with "
             "is missing. Copy the model again."

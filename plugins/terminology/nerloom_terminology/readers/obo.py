@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
-from nerloom_terminology.index.entry import Entry, Standing
+from nerloom_terminology.index.entry import Entry, NameType
 from nerloom_terminology.readers.malformed import Malformed, check_id
 
 _HEADING = re.compile(r"\[(\w+)\]\s*(!.*)?")
@@ -46,8 +46,8 @@ def read_obo(file: TextIO, label: str) -> Iterator[Entry]:
         if name:
             check_id(stanza.line, id)
             yield Entry(id, name)
-            for synonym, standing in _synonyms(stanza):
-                yield Entry(id, synonym, standing=standing)
+            for synonym, type in _synonyms(stanza):
+                yield Entry(id, synonym, type=type)
 
 
 def _stanzas(file: TextIO) -> Iterator[Stanza]:
@@ -67,14 +67,14 @@ def _stanzas(file: TextIO) -> Iterator[Stanza]:
     yield stanza
 
 
-def _synonyms(stanza: Stanza) -> Iterator[tuple[str, Standing]]:
+def _synonyms(stanza: Stanza) -> Iterator[tuple[str, NameType]]:
     for tag in _SYNONYM_TAGS:
         for number, value in stanza.clauses.get(tag, []):
             synonym = _SYNONYM.match(value)
             if not synonym:
                 raise Malformed(number, f"a synonym stands in double quotes; got {value!r:.60}.")
             is_exact = synonym[2] == "EXACT" or tag == "exact_synonym"
-            yield _unescaped(synonym[1]), Standing.SYNONYM if is_exact else Standing.RELATED
+            yield _unescaped(synonym[1]), NameType.SYNONYM if is_exact else NameType.RELATED
 
 
 def _unescaped(text: str) -> str:

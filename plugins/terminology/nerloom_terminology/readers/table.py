@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TextIO
 
-from nerloom_terminology.index.entry import Entry, Standing
+from nerloom_terminology.index.entry import HUMAN, Entry, NameType
 from nerloom_terminology.readers.malformed import Malformed, check_id
 
 Row = tuple[int, list[str]]
@@ -126,11 +126,11 @@ def _genes(headings: Sequence[str], rows: Iterator[Row]) -> Iterator[Entry]:
             if not re.fullmatch("[0-9]+", ncbi_id := ncbi_id.removesuffix(".0")):
                 raise Malformed(line, f"an NCBI Gene id is a whole number; got {ncbi_id!r:.60}.")
             id = f"NCBIGene:{ncbi_id}"
-        yield Entry(id, symbol, [cells[column] for column in names])
+        yield Entry(id, symbol, [cells[column] for column in names], taxon=HUMAN)
         others = [name for n in other_symbols for name in names_in(cells[n].replace(",", "|"))]
         others += [name for n in other_names for name in names_in(cells[n])]
         if others:
-            yield Entry(id, others[0], others[1:], standing=Standing.RELATED)
+            yield Entry(id, "", others, type=NameType.RELATED, taxon=HUMAN)
 
 
 def rows_of(file: TextIO) -> Iterator[Row]:

@@ -125,9 +125,11 @@ class TermValues(Portable):
         """The preferred names that read as running text does: short, and not inverted."""
         names: dict[str, list[str]] = {}
         for matcher in self.matchers:
-            for concept in matcher.index.concepts():
-                if concept.group not in DOUBTFUL_GROUPS and _PLAIN_NAME.fullmatch(concept.name):
-                    names.setdefault(concept.label, []).append(concept.name)
+            for record in matcher.index.records():
+                is_usual = record.group or (record.label == "Species" and not record.rare)
+                is_doubtful = record.group in DOUBTFUL_GROUPS
+                if is_usual and not is_doubtful and _PLAIN_NAME.fullmatch(record.name):
+                    names.setdefault(record.label, []).append(record.name)
         return names
 
     def save(self, folder: Path) -> None:
