@@ -11,6 +11,7 @@ from nerloom.api import Choice, Component, Converter, NerloomError, Options, hoo
 from nerloom_encoders.classifiers.converter import TokenClassifiers
 
 NERLOOM_API = 1
+BIOMEDICAL = "biomedical"
 
 
 class TransformerOptions(Options):
@@ -96,9 +97,10 @@ class LexicalOptions(Options):
     """The probability that training replaces a word by the unknown word."""
     filters: PositiveInt = 128
     """Filters of the character CNN, each over four bytes of the word."""
-    vectors: str | None = None
-    """A file of GloVe, word2vec (text or binary) or fastText `.vec` vectors, or a Hugging Face
-    model, by name or folder, whose table of wordpieces gives them."""
+    vectors: str | list[str] | None = None
+    """Static word vectors, or a list of sources to concatenate. `biomedical` is the bundled fastText
+    vectors from PubMed. Else a file of GloVe, word2vec (text or binary) or fastText `.vec` vectors,
+    or a Hugging Face model, by name or folder, whose wordpiece embeddings give them."""
     vector_width: PositiveInt = 128
     """How many principal components of the vectors to keep. Narrower vectors are kept whole."""
     vector_words: PositiveInt = 500_000
@@ -109,8 +111,12 @@ class LexicalOptions(Options):
     """Project the output to this width, which makes the next stage faster."""
 
     def check_paths(self) -> None:
-        if self.vectors and names_vector_file(self.vectors) and not Path(self.vectors).is_file():
-            raise NerloomError(f"vectors: there is no file {self.vectors}.")
+        for source in self.vector_sources():
+            if source != BIOMEDICAL and names_vector_file(source) and not Path(source).is_file():
+                raise NerloomError(f"vectors: there is no file {source}.")
+
+    def vector_sources(self) -> list[str]:
+        return list(filter(None, self.vectors if isinstance(self.vectors, list) else [self.vectors]))
 
 
 def names_vector_file(vectors: str) -> bool:

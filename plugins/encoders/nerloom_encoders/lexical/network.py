@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from nerloom.api import Encoder, Inputs, Setup
-from nerloom_encoders import LexicalOptions
+from nerloom_encoders import BIOMEDICAL, LexicalOptions
 from nerloom_encoders.lexical.portable import UNKNOWN, WINDOW, Spellings
 from nerloom_encoders.lexical.vectors import STEPS, StaticVectors
 
@@ -16,8 +16,9 @@ class Lexical(Spellings, Encoder):
 
     @classmethod
     def check(cls, options: LexicalOptions) -> None:
-        if options.vectors:
-            StaticVectors.check(options.vectors)
+        for source in options.vector_sources():
+            if source != BIOMEDICAL:
+                StaticVectors.check(source)
 
     def __init__(self, options: LexicalOptions, setup: Setup) -> None:
         super().__init__(options, setup)
@@ -26,7 +27,7 @@ class Lexical(Spellings, Encoder):
         self.bytes = nn.Embedding(256, BYTE_WIDTH)
         self.filters = nn.Linear(WINDOW * BYTE_WIDTH, options.filters)
         self.dropout = nn.Dropout(options.dropout)
-        vector_width = self.vectors.table.shape[1] if self.vectors else 0
+        vector_width = sum(vectors.width for vectors in self.vectors)
         joined = options.embedding + options.filters + vector_width
         self.width = options.width or joined
         self.projection = nn.Linear(joined, self.width) if options.width else nn.Identity()

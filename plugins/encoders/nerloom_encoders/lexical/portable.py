@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
-from nerloom_encoders import LexicalOptions
-from nerloom_encoders.lexical.vectors import StaticVectors
+from nerloom_encoders import BIOMEDICAL, LexicalOptions
+from nerloom_encoders.lexical.subwords import SubwordVectors
+from nerloom_encoders.lexical.vectors import TABLE, StaticVectors
 
 UNKNOWN = 0
 WINDOW = 4
@@ -40,11 +41,10 @@ class Spellings(Portable):
     def __init__(self, options: LexicalOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.vocabulary = {form: index for index, form in enumerate(setup.fitted, UNKNOWN + 1)}
-        self.vectors = None
-        if options.vectors and setup.folder:
-            self.vectors = StaticVectors.load(setup.folder)
-        elif options.vectors:
-            self.vectors = StaticVectors.new(options.vectors, options)
+        self.vectors = [
+            _vectors(source, options, setup.folder and _place(setup.folder, number))
+            for number, source in enumerate(options.vector_sources())
+        ]
         self.known: dict[str, Description] = {}
 
     def prepare(self, sentence: Sentence) -> Features:
@@ -74,16 +74,30 @@ class Spellings(Portable):
         }
 
     def save(self, folder: Path) -> None:
-        if self.vectors:
-            self.vectors.save(folder)
+        for number, vectors in enumerate(self.vectors):
+            _place(folder, number).mkdir(exist_ok=True)
+            vectors.save(_place(folder, number))
 
     def _described(self, words: Sequence[str]) -> list[Description]:
         known = self.known = self.known if len(self.known) < WORDS_KEPT else {}
         if new := [word for word in words if word not in known]:
-            vectors = list(map(bytes, self.vectors.of(new))) if self.vectors else [b""] * len(new)
-            for word, vector in zip(new, vectors, strict=True):
+            tables = [np.zeros((len(new), 0), np.int8), *(v.of(new) for v in self.vectors)]
+            for word, vector in zip(new, map(bytes, np.hstack(tables)), strict=True):
                 known[word] = self.vocabulary.get(_form(word), UNKNOWN), _spelling(word), vector
         return list(map(known.__getitem__, words))
+
+
+def _vectors(
+    source: str, options: LexicalOptions, folder: Path | None
+) -> StaticVectors | SubwordVectors:
+    if source == BIOMEDICAL and not (folder and (folder / TABLE).exists()):
+        return SubwordVectors.load(folder, options.vector_width)
+    return StaticVectors.load(folder) if folder else StaticVectors.new(source, options)
+
+
+def _place(folder: Path, number: int) -> Path:
+    """Where a saved encoder has the vectors of each source."""
+    return folder / str(number) if number else folder
 
 
 def _spelling(word: str) -> bytes:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,7 @@ class StaticVectors:
 
     def __init__(self, splitter: WordSplitter | WordList, table: NDArray[np.int8]) -> None:
         self.splitter, self.table = splitter, table
+        self.width: int = table.shape[1]
 
     @staticmethod
     def check(source: str) -> None:
@@ -69,9 +71,9 @@ class StaticVectors:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """From what `save` wrote."""
-        table = _loaded(folder / TABLE, np.load)
+        table = loaded(folder / TABLE, np.load)
         if (folder / WORDS).exists():
-            words = _loaded(folder / WORDS, lambda path: json.loads(path.read_bytes()))
+            words = loaded(folder / WORDS, lambda path: json.loads(path.read_bytes()))
             return cls(WordList(words), table)
         return cls(WordSplitter.load(folder), table)
 
@@ -90,14 +92,18 @@ class StaticVectors:
         np.save(folder / TABLE, self.table)
 
 
-def _loaded(path: Path, read: Callable[[Path], Any]) -> Any:
+def loaded(path: Path, read: Callable[[Path], Any]) -> Any:
     try:
         return read(path)
-    except (OSError, ValueError, EOFError) as error:
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise NerloomError(f"{path}: damaged or missing ({error}). Copy the model again.") from None
 
 
 def _principal_components(table: NDArray[np.float32], width: int) -> NDArray[np.int8]:
     components = np.linalg.svd(table - table.mean(0), full_matrices=False)[0][:, :width]
     spread = components.std() or 1
-    return np.rint(STEPS * components / spread).clip(-127, 127).astype(np.int8, order="C")
+    return as_bytes(STEPS * components / spread)
+
+
+def as_bytes(values: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
+    return np.rint(values).clip(-127, 127).astype(np.int8, order="C")
