@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nerloom.documents.entity import Entity
     from nerloom.errors import NerloomError
     from nerloom.integrations.converting import export_to, import_from
+    from nerloom.model.ensemble import ensemble
     from nerloom.model.model import Model
     from nerloom.registry import Registry
     from nerloom.scoring.pairing import score
@@ -29,8 +30,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Concept", "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "compare", "export", "export_to", "import_from", "load", "read", "score", "to_dataframe",
-    "train", "write",
+    "compare", "ensemble", "export", "export_to", "import_from", "load", "read", "score",
+    "to_dataframe", "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
@@ -43,6 +44,7 @@ _HOMES = {
     "Registry": "registry",
     "Scores": "scoring.scores",
     "compare": "studies.compare",
+    "ensemble": "model.ensemble",
     "export": "backends.export.export",
     "export_to": "integrations.converting",
     "import_from": "integrations.converting",

@@ -6,15 +6,17 @@ from typing import Literal
 from nerloom import collector
 from nerloom.backends.onnx.network import ExportedNetwork
 from nerloom.backends.onnx.session import resolve_device
+from nerloom.contracts.parts import PipelineStep
 from nerloom.data.reading import PathName
 from nerloom.errors import explaining_missing_libraries, log
 from nerloom.model.builder import Builder
 from nerloom.model.folder import SavedModel
 from nerloom.model.model import Model
-from nerloom.model.pipeline import labels_of
+from nerloom.model.pipeline import Steps, labels_of
 from nerloom.model.runner import Runner
 from nerloom.model.saving import Recipe
 from nerloom.model.steps import Filter, Recognising
+from nerloom.model.voting import Voting
 from nerloom.registry import Registry
 from nerloom.specs.layers import Overrides
 from nerloom.specs.spec import Spec
@@ -41,11 +43,14 @@ def load(
     stands for what the model was saved with.
     """
     saved = SavedModel.open(path)
-    is_bundled = "bundled" in saved.manifest and device in ("auto", "cpu")
-    backend: Backend = "onnx" if saved.is_export or is_bundled else "torch"
-    spec = saved.spec(registry or Registry(), overrides, vocabulary)
+    registry = registry or Registry()
+    spec = saved.spec(registry, overrides, vocabulary)
     last = saved.filter(min_score=min_score, only=only, sections=sections)
-    return load_on(backend, saved, spec, "cpu" if is_bundled else device, last)
+    if members := saved.members:
+        voting = Voting([_voter(member, device, registry) for member in members])
+        return _around(voting, saved, spec, saved.builder(spec), last)
+    backend, device = _backend(saved, device)
+    return load_on(backend, saved, spec, device, last)
 
 
 def load_on(
@@ -54,7 +59,26 @@ def load_on(
     """A bundled model has the files of both backends."""
     builder = saved.builder(spec)
     network = (_on_torch if backend == "torch" else _on_onnx)(saved, spec, builder, device)
-    steps = builder.around(spec, Recognising(network, builder.labels, saved.calibration))
+    recognising = Recognising(network, builder.labels, saved.calibration)
+    return _around(recognising, saved, spec, builder, last)
+
+
+def _backend(saved: SavedModel, device: str) -> tuple[Backend, str]:
+    if "bundled" in saved.manifest and device in ("auto", "cpu"):
+        return "onnx", "cpu"
+    return "onnx" if saved.is_export else "torch", device
+
+
+def _voter(member: SavedModel, device: str, registry: Registry) -> Steps:
+    backend, device = _backend(member, device)
+    spec = member.spec(registry, {"refiners": [], "linker": None, "qualifiers": []})
+    return load_on(backend, member, spec, device).steps
+
+
+def _around(
+    recognising: PipelineStep, saved: SavedModel, spec: Spec, builder: Builder, last: Filter | None
+) -> Model:
+    steps = builder.around(spec, recognising)
     if builder.parser and builder.parser.version != (before := saved.manifest["parser_version"]):
         log.warning(
             f"{saved.path} was trained with the parser {before!r} and now has "

@@ -33,6 +33,7 @@ for command in (
     serving.serve,
     sharing.import_,
     sharing.export,
+    sharing.ensemble,
     models.score,
     data.inspect,
     data.convert,

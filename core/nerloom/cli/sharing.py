@@ -54,3 +54,13 @@ def export(
         nerloom.export_to(to, model, out, overwrite=overwrite)
         return log.info(f"saved {out}")
     print(nerloom.export(model, out, int8=int8, check=check, overwrite=overwrite, reader=reader))
+
+
+def ensemble(
+    models: Annotated[list[str], Argument(metavar="MODEL...", help="Folders, or bundled models.")],
+    out: Annotated[str, Option("--out", "-o", metavar="DIR", help="The ensemble's folder.")],
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Save several models as one, which keeps the mentions that they vote for."""
+    nerloom.ensemble(models, out, overwrite=overwrite)
+    log.info(f"saved {out}")

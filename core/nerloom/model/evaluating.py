@@ -16,7 +16,7 @@ from nerloom.documents.labels import Renames, is_treebank, labels_in
 from nerloom.errors import NerloomError, log, plural
 from nerloom.model import pipeline
 from nerloom.model.linking import link
-from nerloom.model.steps import Filter, with_parsing_head
+from nerloom.model.steps import Filter, Recognising, with_parsing_head
 from nerloom.scoring.concepts import spellings
 from nerloom.scoring.label_rule import Gold, LabelRule
 from nerloom.scoring.scores import Evaluation
@@ -37,7 +37,8 @@ def evaluate(
     gold.check(strict)
     _check_labels(gold.documents, model.labels)
     prepared = pipeline.prepared(model.steps, gold.documents)
-    report_inexpressible("gold", prepared, model.network.decoder)
+    for step in pipeline.of_type(model.steps, Recognising):
+        report_inexpressible("gold", prepared, step.network.decoder)
     found, on_dev = predictions(model.steps, prepared), model.spec["training"]["train_on_dev"]
     evaluation = held_against(gold, found, model.steps, strict=strict, trained_on_dev=on_dev)
     if is_treebank(gold.documents) and not evaluation.scores.syntax:

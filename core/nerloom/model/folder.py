@@ -18,6 +18,7 @@ from nerloom.model.steps import Filter
 from nerloom.model.upgrade import FORMAT_VERSION, upgrade
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
+from nerloom.specs.fingerprint import digest
 from nerloom.specs.layers import Overrides, RawSpec, builtin_specs
 from nerloom.specs.spec import Spec, load_spec, validate
 
@@ -25,6 +26,7 @@ MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 COMPONENTS = "components"
 FITTED = "fitted.json"
+MEMBERS = "members"
 GRAPH = "network.onnx"
 WORD_GRAPH = "words.onnx"
 HEAD_GRAPH = "head.onnx"
@@ -57,7 +59,16 @@ class SavedModel:
         saved = cls.open(model)
         if saved.is_export:
             raise NerloomError(f"{saved.path}: this is an export already. Give the trained model.")
+        if saved.members:
+            member = saved.members[0].path
+            raise NerloomError(f"{saved.path}: this is an ensemble. Give a member, such as {member}.")
         return saved
+
+    @property
+    def members(self) -> list["SavedModel"]:
+        """Those of an ensemble; none for any other model."""
+        numbers = range(len(self.manifest["training"].get("members", ())))
+        return [self.open(self.path / COMPONENTS / MEMBERS / str(number)) for number in numbers]
 
     @property
     def is_export(self) -> bool:
@@ -70,6 +81,8 @@ class SavedModel:
 
     def checksum(self) -> str:
         """Of the weights, trained or exported."""
+        if members := self.members:
+            return digest([member.checksum() for member in members])
         with (self.path / (GRAPH if self.is_export else WEIGHTS)).open("rb") as weights:
             return hashlib.file_digest(weights, "sha256").hexdigest()
 

@@ -47,7 +47,9 @@ class Model:
     @property
     def network(self) -> Runner:
         """What finds its mentions: a torch module, or an exported graph."""
-        return pipeline.of_type(self.steps, Recognising)[0].network
+        for step in pipeline.of_type(self.steps, Recognising):
+            return step.network
+        raise NerloomError("an ensemble has no network of its own. Load one of its members.")
 
     def __repr__(self) -> str:
         stages = [self.spec["encoder"], *self.spec["mixers"], self.spec["decoder"]]

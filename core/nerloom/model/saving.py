@@ -21,6 +21,16 @@ LAYOUT = Layout(
 )
 
 
+def copy_model(model: Path, copy: Path) -> None:
+    """Without the files' modes, as an installed model may be read-only."""
+    copy.mkdir(parents=True, exist_ok=True)
+    for file in [*map(model.joinpath, folder.MODEL_FILES), *model.glob("LICENSE*")]:
+        if file.is_dir():
+            shutil.copytree(file, copy / file.name, copy_function=shutil.copyfile)
+        elif file.exists():
+            shutil.copyfile(file, copy / file.name)
+
+
 @dataclass(frozen=True)
 class Recipe:
     """The folder that has a model's network, and all that was built around that network."""
@@ -37,18 +47,10 @@ class Recipe:
             if output.is_used and not overwrite:
                 raise NerloomError(f"{out}: this holds a model. Replace it with overwrite=True.")
             with output.replacing() as draft:
-                self._copy_to(draft)
+                copy_model(self.path, draft)
                 self._save_parts(draft / folder.COMPONENTS, manifest)
                 more |= {key: manifest[key] for key in ("export", "bundled") if key in manifest}
                 folder.save_manifest(draft, self.spec, self.builder, training, **more)
-
-    def _copy_to(self, draft: Path) -> None:
-        """Without the files' modes, as an installed model may be read-only."""
-        for file in [*map(self.path.joinpath, folder.MODEL_FILES), *self.path.glob("LICENSE*")]:
-            if file.is_dir():
-                shutil.copytree(file, draft / file.name, copy_function=shutil.copyfile)
-            elif file.exists():
-                shutil.copyfile(file, draft / file.name)
 
     def _save_parts(self, components: Path, manifest: Mapping[str, Any]) -> None:
         """Those that do not train, as overrides may have changed them."""
