@@ -23,6 +23,7 @@ from nerloom.backends.onnx.probe import Probe
 from nerloom.data.corpora import read_test
 from nerloom.files.storage import write_json
 from nerloom.model.folder import COMPONENTS, GRAPHS, MANIFEST, WEIGHTS, SavedModel
+from nerloom_encoders.lexical import subwords
 
 LEAST_AGREEMENT = 0.95
 TYPES = {"F32": onnx.TensorProto.FLOAT, "F16": onnx.TensorProto.FLOAT16}
@@ -30,6 +31,7 @@ TYPES = {"F32": onnx.TensorProto.FLOAT, "F16": onnx.TensorProto.FLOAT16}
 
 def bundle(folder: Path) -> Agreement:
     """Add the graphs. Returns how far they agree with the network on torch."""
+    _share_vectors(folder)
     saved, registry = SavedModel.trained(folder), Registry()
     manifest = {key: value for key, value in saved.manifest.items() if key != "bundled"}
     original = load_on("torch", saved, saved.spec(registry))
@@ -47,6 +49,14 @@ def bundle(folder: Path) -> Agreement:
         raise NerloomError(f"{folder}: it stays on torch, as {agreement}")
     write_json(folder / MANIFEST, manifest | {"bundled": {"tolerance": tolerance}}, indent=2)
     return agreement
+
+
+def _share_vectors(folder: Path) -> None:
+    """The biomedical vectors ship once, with their plugin."""
+    for copy in list(folder.rglob(subwords.FILE)):
+        if copy.read_bytes() == subwords.BUNDLED.read_bytes():
+            copy.with_name(subwords.USES_BUNDLED).touch()
+            copy.unlink()
 
 
 def _places_in(path: Path) -> dict[str, onnx.TensorProto]:

@@ -25,6 +25,8 @@ def documents_in(path: Path) -> Iterator[Document]:
 def training_text(folder: Path) -> dict[str, list[Document]]:
     """The documents of each file."""
     return {
-        path.name.removesuffix(".jsonl.xz"): [d for d in documents_in(path) if d.id not in CRAFT_DEV]
+        path.name.removesuffix(".jsonl.xz"): [
+            d for d in documents_in(path) if d.id not in CRAFT_DEV
+        ]
         for path in sorted(folder.glob("*.jsonl.xz"))
     }

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from gensim.models import FastText
 from gensim.models.fasttext import FastTextKeyedVectors, ft_hash_bytes
-from texts import training_text
 
 from nerloom_encoders.lexical import subwords
 from nerloom_parsers.rules import WORDS
+from texts import training_text
 
 WIDTH = 96
 N_WORDS, N_NGRAMS = 70_000, 50_000

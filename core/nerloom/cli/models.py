@@ -36,11 +36,23 @@ def train(
     init: Annotated[
         str | None, Option(metavar="MODEL", help="Fine-tune this model; SPEC may be left out.")
     ] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Label --text with this model, and learn that too."),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FILE", help="Text for --teacher, or text that a model has tagged. Repeatable."
+        ),
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Resume an interrupted run.")] = False,
     overwrite: o.Overwrite = False,
     device: o.Device = "auto",
 ) -> None:
     """Train a model, save it, and score it on the test split."""
+    from nerloom.data.reading import read_inputs
+
     renames = [f"labels={json.dumps(o.renames(labels), ensure_ascii=False)}"] if labels else []
     try:
         model = nerloom.train(
@@ -52,6 +64,8 @@ def train(
             test=test,
             overrides=[*(settings or ()), *renames],
             init=init,
+            teacher=teacher,
+            text=read_inputs(text, out, reader) if text else None,
             resume=resume,
             overwrite=overwrite,
             device=device,

@@ -61,7 +61,9 @@ class SavedModel:
             raise NerloomError(f"{saved.path}: this is an export already. Give the trained model.")
         if saved.members:
             member = saved.members[0].path
-            raise NerloomError(f"{saved.path}: this is an ensemble. Give a member, such as {member}.")
+            raise NerloomError(
+                f"{saved.path}: this is an ensemble. Give a member, such as {member}."
+            )
         return saved
 
     @property

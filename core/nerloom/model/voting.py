@@ -31,7 +31,9 @@ class Voting(PipelineStep):
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         blank = list(map(unsegmented, documents))  # members may split words differently
         answers = zip(*(pipeline.run(steps, blank) for steps in self.members), strict=True)
-        return [replace(d, entities=self._voted(a)) for d, a in zip(documents, answers, strict=True)]
+        return [
+            replace(d, entities=self._voted(a)) for d, a in zip(documents, answers, strict=True)
+        ]
 
     def _voted(self, answers: Sequence[Document]) -> list[Entity]:
         """The best first. Two may overlap only if one member found both."""

@@ -80,6 +80,10 @@ class TrainingOptions(Options):
     passes: dict[str, NonNegativeFloat] = Field(default={})
     """How often an epoch goes through each corpus, if not once. Part of a pass favours sentences
     with mentions. At 0 a corpus is only scored, and its dev and test documents stay held out."""
+    teacher_epochs: float = Field(0.5, gt=0, le=1)
+    """The fraction of the epochs, from the first, over which a teacher's text is spread."""
+    teacher_passes: PositiveInt = 1
+    """How often those epochs go through that text in all."""
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     """`auto` is bf16 on CUDA devices that have it, fp16 on other CUDA devices, else fp32."""
     compile: bool = False

@@ -106,6 +106,9 @@ class TrainingData:
         }
         return replace(self, corpora=corpora)
 
+    def with_corpus(self, name: str, train: list[Document]) -> "TrainingData":
+        return replace(self, corpora=self.corpora | {name: {"train": train, "dev": [], "test": []}})
+
     def prepared_by(self, steps: Steps) -> "TrainingData":
         """With the words, and the parses, that a model's first steps give."""
         return self.through(partial(prepared, steps))

@@ -1,6 +1,7 @@
-"""What each epoch learns from. It follows from the seed and the epoch alone, and keeps its size."""
+"""What each epoch learns from. It follows from the seed and the epoch alone."""
 
 import heapq
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ class Epochs:
     segmenter: Segmenter
     parser: Parser | None
     options: TrainingOptions
+    taught: Sequence[Sentence] = ()
+    """Those that a teacher labelled, which are too many to keep prepared."""
+    repeats: int = 1
+    """How often an epoch has each of the other sentences, beyond `training.passes`."""
     prepared: dict[int, Example] = field(default_factory=dict)
     """Those of the sentences that have been drawn so far."""
 
@@ -36,7 +41,23 @@ class Epochs:
             if number not in self.prepared:
                 self.prepared[number] = self.network.example(self.sentences[number])
         copies = self._copies([self.sentences[number] for number in drawn], rng)
-        return [*(self.prepared[number] for number in drawn), *map(self.network.example, copies)]
+        fresh = map(self.network.example, [*copies, *self._taught(epoch)])
+        return [*(self.prepared[number] for number in drawn), *fresh]
+
+    def sizes(self, first: int) -> list[int]:
+        """The number of examples in each epoch, given that of the first."""
+        taught = [len(self._taught(epoch)) for epoch in range(1, self.options.epochs + 1)]
+        return [first - taught[0] + n for n in taught]
+
+    def _taught(self, epoch: int) -> Sequence[Sentence]:
+        order, options = self._taught_order, self.options
+        size = math.ceil(len(order) / math.ceil(options.teacher_epochs * options.epochs))
+        return order[(epoch - 1) * size : epoch * size]
+
+    @cached_property
+    def _taught_order(self) -> list[Sentence]:
+        rng = random.Random(f"{self.options.seed} teacher")
+        return rng.sample(self.taught, len(self.taught)) * self.options.teacher_passes
 
     def _drawn(self, rng: random.Random) -> list[int]:
         """The numbers of the epoch's sentences, in order."""
@@ -50,7 +71,7 @@ class Epochs:
             corpora.setdefault(sentence.corpus, []).append(number)
         drawn = []
         for corpus, numbers in corpora.items():
-            size = round(self.options.passes.get(corpus, 1) * len(numbers))
+            size = round(self.repeats * self.options.passes.get(corpus, 1) * len(numbers))
             whole, rest = divmod(size, len(numbers))
             drawn += numbers * whole + heapq.nsmallest(rest, numbers, key=priority)
         if not drawn:

@@ -1,5 +1,6 @@
 """Starts a network from a base model's weights, and keeps it from forgetting the old labels."""
 
+import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 
@@ -13,10 +14,13 @@ from nerloom.documents.sentence import Sentence
 from nerloom.errors import log
 from nerloom.model.steps import Recognising
 from nerloom.specs.spec import Spec
+from nerloom.specs.training import TrainingOptions
 from nerloom.training.base_model import BaseModel, changed_options
 
 # The score from which a base model's mention is taught to the new model.
 CONFIDENT = 0.5
+# A new label starts from nothing, and takes about so many steps to learn.
+LEAST_STEPS = 200
 
 
 def network_of(base: BaseModel) -> Network:
@@ -51,6 +55,12 @@ def inherit(
     if grown is None:
         log.warning(f"the decoder is reinitialised, as that of {base.saved.path} does not fit.")
     return grown
+
+
+def repeats_for_new_labels(n_sentences: int, options: TrainingOptions) -> int:
+    """How often an epoch goes through small data, as the base model's epochs suit larger data."""
+    needed = LEAST_STEPS * options.batch_size * options.accumulate
+    return math.ceil(needed / (options.epochs * n_sentences))
 
 
 def with_base_mentions(

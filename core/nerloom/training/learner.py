@@ -5,6 +5,7 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -54,13 +55,14 @@ class Learner:
         examples: Sequence[Example],
         options: TrainingOptions,
         accelerator: Accelerator,
+        epoch_sizes: Sequence[int],
         for_new_labels: Collection[Tensor] = (),
     ) -> None:
         self.objective, self.network = objective, (network := objective.network)
         self.examples, self.options, self.accelerator = examples, options, accelerator
         self.callbacks = list(objective.callbacks.values())
-        self.per_epoch = steps_per_epoch(len(examples), options)
-        self.steps = options.epochs * self.per_epoch
+        self.epoch_starts = [0, *accumulate(steps_per_epoch(n, options) for n in epoch_sizes)]
+        self.steps = self.epoch_starts[-1]
         # A constant divisor weighs every word alike, however long its batch's sentences are.
         words_per_sentence = sum(len(example.first_pieces) for example in examples) / len(examples)
         self.words_per_step = words_per_sentence * options.batch_size * options.accumulate

@@ -3,6 +3,7 @@
 import math
 import pickle
 import time
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -46,7 +47,7 @@ class Loop:
         self.learner, self.workspace, self.options = learner, workspace, learner.options
         self.observers = observers
         """None on every process but the main one."""
-        self.per_epoch, self.steps = learner.per_epoch, learner.steps
+        self.epoch_starts, self.steps = learner.epoch_starts, learner.steps
         self.progress = self._restored()
 
     @contextmanager
@@ -74,7 +75,8 @@ class Loop:
     def remaining_epochs(self) -> Iterator[int]:
         """Counted from 1, until the last or until early stopping."""
         patience = self.options.patience
-        for epoch in range(self.progress.step // self.per_epoch + 1, self.options.epochs + 1):
+        first = bisect_right(self.epoch_starts, self.progress.step)
+        for epoch in range(first, self.options.epochs + 1):
             if self.progress.stopped:
                 log.info(f"stopping early: a callback asked to, at step {self.progress.step:,}")
                 return
@@ -90,7 +92,7 @@ class Loop:
         saved_at = began = time.monotonic()
         on_cpu = self.learner.accelerator.device.type == "cpu"
         unread: list[tuple[Losses, float]] = []
-        for batches in steps[progress.step % len(steps) :]:
+        for batches in steps[progress.step - self.epoch_starts[epoch - 1] :]:
             number = progress.step + len(unread)
             factor = rate_factor(number, self.steps, options)
             losses = self.learner.step(number, batches, factor)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nerloom.data.corpora import Split
+from nerloom.backends.loading import load
+from nerloom.data.corpora import Split, documents_of
 from nerloom.data.reading import PathName, Reader
 from nerloom.errors import NerloomError
 from nerloom.model.model import Model
@@ -12,6 +13,7 @@ from nerloom.specs.layers import Overrides, SpecLike
 from nerloom.specs.spec import load_spec
 from nerloom.training.base_model import BaseModel
 from nerloom.training.data import TrainingData
+from nerloom.training.teacher import TEACHER, labelled
 from nerloom.training.workspace import Workspace
 
 
@@ -25,6 +27,8 @@ def train(
     test: Split | None = None,
     overrides: Overrides = (),
     init: PathName | None = None,
+    teacher: PathName | None = None,
+    text: Split | None = None,
     resume: bool = False,
     overwrite: bool = False,
     device: str = "auto",
@@ -35,7 +39,8 @@ def train(
 
     `spec` is a YAML file, a built-in name or a mapping. `data` is one or more corpus names or
     folders; `train`, `dev` and `test` give files or documents, beside them or instead. `init` is
-    a saved model to fine-tune, whose spec serves if none is given.
+    a saved model to fine-tune, whose spec serves if none is given. `teacher` is a saved model
+    that labels `text` for the first epochs to learn; without one, `text` must have been tagged.
     """
     registry = registry or (reader.registry if reader else Registry())
     base = None if init is None else BaseModel.open(init, Path(out), registry)
@@ -45,6 +50,8 @@ def train(
         resolved = load_spec(spec, registry, overrides)
     else:
         raise NerloomError("give a spec to train, or a model to fine-tune with --init.")
+    if teacher is not None and text is None:
+        raise NerloomError("--teacher needs plain text to label. Give --text FILE.")
     files = {"train": train, "dev": dev, "test": test}
     reader = reader or Reader(registry=registry)
     rule = base.label_rule(resolved) if base else None
@@ -52,6 +59,10 @@ def train(
         documents = TrainingData.read(data, files, resolved, reader, rule)
         if resolved.training.patience and not documents.held_out("dev"):
             raise NerloomError("training.patience needs a dev split that is not trained on.")
+        if text is not None:
+            model = None if teacher is None else load(teacher, device=device, registry=registry)
+            taught = labelled(documents_of(text, reader), model, documents.labels)
+            documents = documents.with_corpus(TEACHER, taught)
 
         from nerloom.training.trainer import Trainer  # torch, after all the quick checks
 

@@ -34,6 +34,7 @@ from nerloom.training.loop import Loop
 from nerloom.training.objective import Objective
 from nerloom.training.sentences import ready_split_sentences, training_sentences
 from nerloom.training.swapping import swapped_copies
+from nerloom.training.teacher import TEACHER, without_doubts
 from nerloom.training.workspace import Workspace
 from nerloom.versions import library_versions
 
@@ -81,17 +82,17 @@ class Trainer:
             self._check_components()
             early, data, sentences = self._segment_and_parse()
             network = self._build_network(sentences)
-            late = builder.after_network(spec, sentences)
-            sentences = self._augmented(sentences)
-            sentences, for_new_labels, priors = self._inherit(network, sentences)
-            epochs = Epochs(sentences, network, builder.segmenter, builder.parser, spec.training)
+            late = builder.after_network(spec, [s for s in sentences if s.corpus != TEACHER])
+            sentences, for_new_labels, priors = self._inherit(network, self._augmented(sentences))
+            epochs = self._epochs(network, sentences, has_new_labels=bool(for_new_labels))
             examples = epochs.examples(1)
         recognising = Recognising(network, builder.labels)
         early = early[:1] if spec.parses_only_to_teach() else early
         steps = [*early, recognising, *late]
         self._describe(network, data, len(examples))
         objective = Objective(network, spec, self.registry, builder.labels)
-        learner = Learner(objective, examples, spec.training, accelerator, for_new_labels)
+        sizes = epochs.sizes(len(examples))
+        learner = Learner(objective, examples, spec.training, accelerator, sizes, for_new_labels)
         if is_main:
             self.workspace.begin(identity)
             if not self.workspace.checkpoint.exists():
@@ -157,8 +158,10 @@ class Trainer:
 
     def _augmented(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         options, parser = self.spec.training, self.builder.parser
-        copies = swapped_copies(sentences, options.swap_mentions, options.seed)
-        every = [*sentences, *with_parses(copies, parser, cache=True)]
+        gold = [sentence for sentence in sentences if sentence.corpus != TEACHER]
+        taught = [without_doubts(sentence) for sentence in sentences if sentence.corpus == TEACHER]
+        copies = swapped_copies(gold, options.swap_mentions, options.seed)
+        every = [*gold, *with_parses(copies, parser, cache=True), *taught]
         return [window for sentence in every for window in windows.cut(sentence)]
 
     def _inherit(
@@ -175,6 +178,15 @@ class Trainer:
         if grown is None:
             return sentences, list(network.decoder.parameters()), {}
         return sentences, grown, self.base.saved.calibration
+
+    def _epochs(self, network: Network, sentences: list[Sentence], has_new_labels: bool) -> Epochs:
+        builder, options = self.builder, self.spec.training
+        gold = [sentence for sentence in sentences if sentence.corpus != TEACHER]
+        taught = [sentence for sentence in sentences if sentence.corpus == TEACHER]
+        repeats = 1
+        if has_new_labels and self.base and options.epochs == self.base.spec.training.epochs:
+            repeats = fine_tuning.repeats_for_new_labels(len(gold), options)
+        return Epochs(gold, network, builder.segmenter, builder.parser, options, taught, repeats)
 
     def _describe(self, network: Network, data: TrainingData, n_examples: int) -> None:
         report_inexpressible("train", data.train, network.decoder)

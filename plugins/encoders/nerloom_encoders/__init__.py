@@ -98,9 +98,9 @@ class LexicalOptions(Options):
     filters: PositiveInt = 128
     """Filters of the character CNN, each over four bytes of the word."""
     vectors: str | list[str] | None = None
-    """Static word vectors, or a list of sources to concatenate. `biomedical` is the bundled fastText
-    vectors from PubMed. Else a file of GloVe, word2vec (text or binary) or fastText `.vec` vectors,
-    or a Hugging Face model, by name or folder, whose wordpiece embeddings give them."""
+    """Static word vectors, or a list of them to concatenate. `biomedical` is the bundled fastText
+    vectors. Else a file of GloVe, word2vec (text or binary) or fastText `.vec` vectors, or a
+    Hugging Face model, by name or folder, whose wordpiece embeddings give them."""
     vector_width: PositiveInt = 128
     """How many principal components of the vectors to keep. Narrower vectors are kept whole."""
     vector_words: PositiveInt = 500_000
@@ -116,7 +116,9 @@ class LexicalOptions(Options):
                 raise NerloomError(f"vectors: there is no file {source}.")
 
     def vector_sources(self) -> list[str]:
-        return list(filter(None, self.vectors if isinstance(self.vectors, list) else [self.vectors]))
+        return list(
+            filter(None, self.vectors if isinstance(self.vectors, list) else [self.vectors])
+        )
 
 
 def names_vector_file(vectors: str) -> bool:
