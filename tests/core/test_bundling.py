@@ -15,8 +15,8 @@ from helpers import ROOT, found, load_on_torch, read, run
 from nerloom import NerloomError
 from nerloom.backends.export.agreement import Agreement
 from nerloom.backends.onnx import word_states
-from nerloom.backends.torch import weights
-from nerloom.model.folder import BUNDLED, GRAPHS, WEIGHTS
+from nerloom.backends.torch import devices
+from nerloom.model.folder import BUNDLED, WEIGHTS
 from nerloom.testing.corpus import EXTREMES
 
 NAMES = sorted(path.name for path in BUNDLED.iterdir())
@@ -54,7 +54,7 @@ def test_they_tag_without_importing_torch():
 
 
 def test_a_gpu_that_is_asked_for_gets_the_network_on_torch(monkeypatch):
-    monkeypatch.setattr(weights, "choose_device", {"cuda": torch.device("meta")}.get)
+    monkeypatch.setattr(devices, "choose_device", {"cuda": torch.device("meta")}.get)
     network = nerloom.load("biomedical", device="cuda").network
     assert {weight.device.type for weight in network.parameters()} == {"meta"}
 
@@ -74,7 +74,7 @@ def test_other_weights_are_refused_until_it_is_bundled_again(copy):
     with pytest.raises(NerloomError, match=r"damaged|computes wrongly"):
         nerloom.load(copy)
     assert bundle(copy).share > 0.97
-    assert sum((copy / name).stat().st_size for name in GRAPHS) < 80_000
+    assert sum(graph.stat().st_size for graph in copy.glob("*.onnx")) < 80_000
 
 
 def test_forgetting_words_changes_no_mention(monkeypatch):

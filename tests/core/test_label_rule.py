@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 import nerloom
 from helpers import ROOT, TINY_SPEC, named, read
 from nerloom import Document, Entity
+from nerloom.training.learner import Learner
 
 SAMPLE = ROOT / "core/nerloom/data/sample"
 
@@ -45,14 +47,21 @@ def test_going_on_with_one_label_scores_that_one_and_keeps_the_other(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("label", "typed", "rate"),
-    [("Disease", {}, 1e-3), ("Finding", {}, 6e-3), ("Disease", {"learning_rate": 6e-3}, 6e-3)],
+    ("label", "typed", "rates"),
+    [
+        ("Disease", {}, {1e-3}),
+        ("Finding", {}, {1e-4, 1e-2}),
+        ("Disease", {"learning_rate": 6e-3}, {6e-3}),
+    ],
 )
-def test_going_on_is_gentle_with_old_labels_and_not_with_new(tmp_path, label, typed, rate):
+def test_fine_tuning_is_gentle_with_old_weights_and_not_with_a_new_labels(
+    tmp_path, label, typed, rates
+):
     train, overrides = sample("train", Disease=label)[:10], {"training": {"epochs": 1, **typed}}
-    model = nerloom.train(init="biomedical", train=train, out=tmp_path, overrides=overrides)
-    assert model.training["learning_rate"] == rate
-    assert model.spec["training"]["learning_rate"] == 6e-3  # for new labels, later
+    with patch.object(Learner, "step", autospec=True, side_effect=Learner.step) as step:
+        nerloom.train(init="biomedical", train=train, out=tmp_path, overrides=overrides)
+    groups = step.call_args.args[0].optimizer.param_groups
+    assert {round(group["peak"], 9) for group in groups} == rates
 
 
 @pytest.mark.parametrize("merging", ["aware", "apart"])
@@ -99,7 +108,7 @@ def test_a_saved_drop_is_named_and_can_be_undone(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("typed", "expected"), [({}, 1e-6), ({"pretrained_learning_rate": 3e-5}, 3e-5)]
+    ("typed", "expected"), [({}, 1e-6), ({"pretrained_learning_rate": 2e-5}, 2e-5)]
 )
 def test_going_on_takes_no_implied_rate_for_a_typed_one(bert, tmp_path, typed, expected):
     spec = {"encoder": {"name": "transformer", "model": str(bert)}, "loggers": []}

@@ -106,6 +106,8 @@ class TrainingOptions(Options):
 
     def resolved(self) -> "TrainingOptions":
         """With the rate of pretrained weights filled in."""
-        implied = self.learning_rate if self.learning_rate <= FINE_TUNING_LIMIT else PRETRAINED_RATE
-        rate = self.pretrained_learning_rate or implied
+        rate = self.pretrained_learning_rate or self.implied_pretrained_rate()
         return self.model_copy(update={"pretrained_learning_rate": rate})
+
+    def implied_pretrained_rate(self) -> float:
+        return self.learning_rate if self.learning_rate <= FINE_TUNING_LIMIT else PRETRAINED_RATE

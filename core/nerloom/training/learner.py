@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from itertools import accumulate
@@ -56,7 +56,7 @@ class Learner:
         options: TrainingOptions,
         accelerator: Accelerator,
         epoch_sizes: Sequence[int],
-        for_new_labels: Collection[Tensor] = (),
+        rate_factors: Mapping[Tensor, float],
     ) -> None:
         self.objective, self.network = objective, (network := objective.network)
         self.examples, self.options, self.accelerator = examples, options, accelerator
@@ -70,7 +70,7 @@ class Learner:
         if options.compile:
             for stage in network.tagging_stages[:-1]:
                 stage.compile(dynamic=True)
-        optimizer = _optimizer(options, parameter_groups(network, options, for_new_labels))
+        optimizer = _optimizer(options, parameter_groups(network, options, rate_factors))
         with room_for_weights():
             self.wrapped, self.optimizer = accelerator.prepare(objective, optimizer)
             for callback in self.callbacks:

@@ -32,6 +32,7 @@ from nerloom.training.epochs import Epochs
 from nerloom.training.learner import Learner, room_for_weights, start_accelerator
 from nerloom.training.loop import Loop
 from nerloom.training.objective import Objective
+from nerloom.training.rates import fine_tuning_factors
 from nerloom.training.sentences import ready_split_sentences, training_sentences
 from nerloom.training.swapping import swapped_copies
 from nerloom.training.teacher import TEACHER, without_doubts
@@ -83,8 +84,8 @@ class Trainer:
             early, data, sentences = self._segment_and_parse()
             network = self._build_network(sentences)
             late = builder.after_network(spec, [s for s in sentences if s.corpus != TEACHER])
-            sentences, for_new_labels, priors = self._inherit(network, self._augmented(sentences))
-            epochs = self._epochs(network, sentences, has_new_labels=bool(for_new_labels))
+            sentences, factors, priors = self._inherit(network, self._augmented(sentences))
+            epochs = self._epochs(network, sentences, has_new_labels=bool(factors))
             examples = epochs.examples(1)
         recognising = Recognising(network, builder.labels)
         early = early[:1] if spec.parses_only_to_teach() else early
@@ -92,7 +93,7 @@ class Trainer:
         self._describe(network, data, len(examples))
         objective = Objective(network, spec, self.registry, builder.labels)
         sizes = epochs.sizes(len(examples))
-        learner = Learner(objective, examples, spec.training, accelerator, sizes, for_new_labels)
+        learner = Learner(objective, examples, spec.training, accelerator, sizes, factors)
         if is_main:
             self.workspace.begin(identity)
             if not self.workspace.checkpoint.exists():
@@ -166,9 +167,9 @@ class Trainer:
 
     def _inherit(
         self, network: Network, sentences: list[Sentence]
-    ) -> tuple[list[Sentence], list[Tensor], Mapping[str, Any]]:
+    ) -> tuple[list[Sentence], dict[Tensor, float], Mapping[str, Any]]:
         if not self.base:
-            return sentences, [], {}
+            return sentences, {}, {}
         labels = self.builder.labels
         with room_for_weights():
             old = fine_tuning.network_of(self.base).placed(self.accelerator.device, "fp32")
@@ -176,8 +177,15 @@ class Trainer:
         if unannotated := set(labels) - set(self.data.labels):
             sentences = fine_tuning.with_base_mentions(sentences, old, unannotated)
         if grown is None:
-            return sentences, list(network.decoder.parameters()), {}
-        return sentences, grown, self.base.saved.calibration
+            anew = list(network.decoder.parameters())
+            return sentences, fine_tuning_factors(network, anew, slow=False), {}
+        old_labels = set(self.base.saved.manifest["labels"])
+        slow = bool(grown and unannotated) and old_labels.isdisjoint(self.data.labels)
+        return (
+            sentences,
+            fine_tuning_factors(network, grown, slow=slow),
+            self.base.saved.calibration,
+        )
 
     def _epochs(self, network: Network, sentences: list[Sentence], has_new_labels: bool) -> Epochs:
         builder, options = self.builder, self.spec.training
