@@ -46,5 +46,10 @@ def _manifest(first: SavedModel, members: list[SavedModel]) -> dict[str, object]
     return {key: v for key, v in first.manifest.items() if key not in ("export", "bundled")} | {
         "labels": sorted({label for member in members for label in member.manifest["labels"]}),
         "spec": spec | {"training": spec["training"] | {"train_on_dev": on_dev}},
-        "training": {"finished": True, "test": {}, "members": [m.checksum() for m in members]},
+        "training": {
+            "finished": True,
+            "dev": None,
+            "test": {},
+            "members": [m.checksum() for m in members],
+        },
     }

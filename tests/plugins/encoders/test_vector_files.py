@@ -65,7 +65,7 @@ def test_a_faulty_file_is_refused_with_its_cause(content, cause, file):
 
 def test_a_word_is_sought_as_spelled_and_then_in_lower_case(file):
     options = {"vectors": str(file("glove.txt", GLOVE))}
-    vectors = build("encoder", "lexical", options, fitted=[]).vectors
+    vectors = build("encoder", "lexical", options, fitted=[]).vectors[0]
     upper, absent, lower, title = vectors.of(["GOUT", "asthma", "gout", "Gout"]).tolist()
     assert upper == lower != title and absent == [0, 0, 0]
 
