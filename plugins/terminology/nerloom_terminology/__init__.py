@@ -42,8 +42,11 @@ class TerminologyOptions(Options):
 class TermsOptions(TerminologyOptions):
     """Appends what a terminology knows of each word: the names that it is, or is part of."""
 
-    fixed_by_training = ("sources",)
+    fixed_by_training = ("sources", "kinds")
 
+    kinds: bool = False
+    """Also say whether a word is in a bundled brand, cell line, taxon or gene of any organism, and
+    whether in that name's letter case."""
     width: PositiveInt = 32
     """The values that it appends."""
     dropout: float = Field(0.1, ge=0, lt=1)

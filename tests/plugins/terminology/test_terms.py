@@ -102,3 +102,14 @@ def test_a_model_of_the_bundled_terminology_can_do_without_its_copy(tmp_path):
     [copy] = folder.rglob("*.index")
     copy.unlink()
     assert nerloom.load(folder).tag(TEXT) == expected
+
+
+def test_kinds_tell_brands_and_cell_lines_and_their_letter_case():
+    mixer = build("mixer", "terms", {"kinds": True}, width=1)
+    kinds = mixer.matchers[0].index.kinds
+    sentence = Sentence(["Lipitor", "HeLa", "hela", "MCF", "-", "7", "table"], word_ids=range(7))
+    values = mixer.prepare(sentence)["values"][:, -4 * len(kinds) :].reshape(7, 4, -1) > 0
+    assert values[0, 0, kinds.index("brand")]
+    cell_line = values[:, :, kinds.index("cell line")].astype(int).tolist()
+    assert cell_line[1:3] == [[1, 1, 0, 0], [1, 0, 0, 0]]
+    assert [row[2:] for row in cell_line[3:]] == [[1, 1]] * 3 + [[0, 0]]
