@@ -1,6 +1,7 @@
 """What a callback can do to training, and optimisers by name."""
 
 import json
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
@@ -92,13 +93,21 @@ def test_the_check_finds_state_that_a_checkpoint_lacks():
         check_component("callback", "mine", registry=registry_with(Forgetful))
 
 
-def test_rdrop_adds_a_second_pass_and_the_symmetric_divergence(monkeypatch):
+@pytest.fixture
+def rdrop_plugin(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples/nerloom-rdrop/src")
-    from nerloom_rdrop import RDropOptions
-    from nerloom_rdrop.callback import RDrop
+    return import_module("nerloom_rdrop").nerloom_components()[0]
 
+
+def test_rdrop_trains_with_a_crf_beside_adversarial_training(rdrop_plugin, tmp_path):
+    registry = registry_with(rdrop_plugin.factory, rdrop_plugin.options)
+    steps, _ = train(tmp_path, registry, callbacks=["mine"], adversarial=1, epochs=1)
+    assert all(0.5 < step["losses"]["mine"] / step["losses"]["crf"] < 2 for step in steps)
+
+
+def test_rdrop_adds_a_second_pass_and_the_symmetric_divergence(rdrop_plugin):
     first, second = torch.randn(2, 1, 3, 5, generator=torch.Generator().manual_seed(0))
-    rdrop = RDrop(RDropOptions(alpha=4), Setup())
+    rdrop = rdrop_plugin.load()(rdrop_plugin.options(alpha=4), Setup())
     rdrop.network = SimpleNamespace(losses=lambda batch: ({"decoder": 7}, second))
     batch = SimpleNamespace(word_mask=torch.tensor([[True, True, False]]))
     p, q = (torch.distributions.Categorical(logits=logits[0, :2]) for logits in (first, second))

@@ -189,8 +189,8 @@ def _options(
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        for option, message in explain(error, model).items():
-            raw.fault((*key, *option), message)
+        for path, message in explain(error, model).items():
+            raw.fault((*key, *path), message)
     except PydanticUserError as error:
         reason = error.message.partition(". ")[0]
         raw.fault(key, f"its plugin gives an option a type that a spec cannot hold: {reason}.")

@@ -195,7 +195,7 @@ def _check(grid: Grid, only: str | None, out: Path | None) -> None:
 def _spec_levels(study: Study) -> list[Level]:
     if study.base is None and not study.specs:
         return [Level("spec", study.init or "", None)]
-    specs = study.specs or [study.base]
+    specs = study.specs or [study.base or {}]
     if isinstance(specs, Mapping):
         return [Level("spec", name, spec) for name, spec in specs.items()]
     return [
