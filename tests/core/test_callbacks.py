@@ -50,6 +50,12 @@ def test_each_loss_is_logged_apart_and_the_model_loads_without_the_callback(tmp_
         nerloom.train(init=tmp_path, train=tiny_corpus(), out=tmp_path.with_name("tuned"))
 
 
+def test_callbacks_are_a_list_or_null():
+    assert load_spec(TINY_SPEC, REGISTRY, ["training.callbacks=null"]).training.callbacks == []
+    with pytest.raises(nerloom.NerloomError, match=r"as in `callbacks: \[NAME\]`"):
+        load_spec(TINY_SPEC, REGISTRY, ["training.callbacks=average"])
+
+
 class StopsAtStep2(Callback):
     def after_step(self):
         self.should_stop = self.step == 2

@@ -185,6 +185,9 @@ def _options(
         field = model.model_fields[option]
         if isinstance(given, dict) and (option in given or not field.is_required()):
             held = given.get(option, field.get_default(call_default_factory=True))
+            if field.annotation == list[Choice] and not isinstance(held := held or [], list):
+                raw.fault((*key, option), f"must be a list, as in `{option}: [NAME]`.")
+                return None
             given[option] = _choose_inner(raw, (*key, option), inner_kind, held, registry)
     try:
         return model.model_validate(given)
