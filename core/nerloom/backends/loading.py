@@ -45,7 +45,7 @@ def load(
     saved = SavedModel.open(path)
     registry = registry or Registry()
     spec = saved.spec(registry, overrides, vocabulary)
-    last = saved.filter(min_score=min_score, only=only, sections=sections)
+    last = Filter(**saved.filter(min_score=min_score, only=only, sections=sections))
     if members := saved.members:
         voting = Voting([_voter(member, device, registry) for member in members])
         return _around(voting, saved, spec, saved.builder(spec), last)

@@ -110,7 +110,8 @@ class Job:
         spec = saved.spec(registry, self.loading["overrides"], self.loading["vocabulary"])
         builder = saved.builder(spec)
         labels = [*builder.labels, *labels_of([*map(builder.build, spec.of_kind("refiner"))])]
-        last = saved.filter(**{f.name: self.loading[f.name] for f in fields(Filter)}).among(labels)
+        given = {field.name: self.loading[field.name] for field in fields(Filter)}
+        last = Filter(**saved.filter(**given)).among(labels)
         return fingerprint(
             [*spec.pipeline(), *(Choice("", e, Options()) for e in registry.entries("format"))],
             saved=[choice.slot for choice in spec.stages()],

@@ -14,7 +14,6 @@ from nerloom.data.reading import PathName
 from nerloom.errors import NerloomError, log
 from nerloom.files.storage import atomic, remove
 from nerloom.model.builder import Builder
-from nerloom.model.steps import Filter
 from nerloom.model.upgrade import FORMAT_VERSION, upgrade
 from nerloom.registry import Registry
 from nerloom.scoring.calibration import Calibration
@@ -88,10 +87,10 @@ class SavedModel:
         with (self.path / (GRAPH if self.is_export else WEIGHTS)).open("rb") as weights:
             return hashlib.file_digest(weights, "sha256").hexdigest()
 
-    def filter(self, **given: Any) -> Filter:
-        """The saved filter, with the settings that are given and not None."""
+    def filter(self, **given: Any) -> dict[str, Any]:
+        """The saved filter's settings, and those that are given and not None."""
         given = {name: value for name, value in given.items() if value is not None}
-        return Filter(**self.manifest.get("filter", {}) | given)
+        return self.manifest.get("filter", {}) | given
 
     def spec(
         self, registry: Registry, overrides: Overrides = (), vocabulary: PathName | None = None

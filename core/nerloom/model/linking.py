@@ -38,7 +38,8 @@ def link(steps: Steps, documents: Iterable[Document]) -> Iterator[Document]:
 def lookup(steps: Steps, term: str, label: str | None) -> list[Concept]:
     """The candidates of the vocabularies, the latest first, and then the linker's."""
     linkers = of_type(steps, Linker)
-    if not (sources := [*reversed(of_type(steps, Vocabulary)), *linkers]):
+    sources: list[Vocabulary | Linker] = [*reversed(of_type(steps, Vocabulary)), *linkers]
+    if not sources:
         raise NerloomError(NO_LINKER)
     known = [*dict.fromkeys([*labels_of(steps), *(n for s in linkers for n in s.labels or ())])]
     if label and label not in known:

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from nerloom.api import NerloomError, Source, how_to_install
 from nerloom_terminology import readers
+from nerloom_terminology.index.entry import NameType
 from nerloom_terminology.readers import table
 from nerloom_terminology.readers.malformed import Malformed, check_id
 from nerloom_terminology.readers.table import Row
@@ -90,7 +91,7 @@ def _of_terminology(path: Path) -> Iterator[Name]:
     for entry in readers.read(path, "the vocabulary"):
         is_first = entry.id not in preferred
         concept = preferred.setdefault(entry.id, entry.name)
-        other: Kind = "synonym" if entry[5] <= 1 else "related"
+        other: Kind = "synonym" if entry.type <= NameType.SYNONYM else "related"
         for place, text in enumerate([entry.name, *entry.synonyms]):
             kind: Kind = "name" if is_first and not place else other
             if text:
