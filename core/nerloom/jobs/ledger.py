@@ -133,7 +133,7 @@ def upgrade(record: dict[str, Any], out: Path) -> dict[str, Any]:
         name: {} if entry is None else entry | _stale(entry.pop("settings", "") != digest(record))
         for name, entry in entries.items()
     }
-    return {"settings": record and {"only": [], **record}, "outputs": outputs}
+    return {"settings": record and {"only": [], "sections": [], **record}, "outputs": outputs}
 
 
 def _stale(is_stale: bool) -> Entry:
