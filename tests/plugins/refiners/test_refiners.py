@@ -57,3 +57,9 @@ def test_only_confident_mentions_are_repeated_and_only_as_whole_words():
     text = "renal failure, gout; renal\nfailure, gout, adrenal failure"
     document = refined("repeats", text, ("renal failure", "D", 0.9), ("gout", "D", 0.3))
     assert [e.text for e in document.entities] == ["renal failure", "gout", "renal\nfailure"]
+
+
+def test_an_abbreviation_keeps_the_attributes_that_an_earlier_refiner_gave_it():
+    given = [Entity(0, 14, "D"), Entity(16, 18, "Other", attributes={"negated": True})]
+    document = build("refiner", "abbreviations").refine(Document("", "Wilson disease (WD)", given))
+    assert [(e.label, e.attributes) for e in document.entities][1] == ("D", {"negated": True})

@@ -1,5 +1,7 @@
 """The refiner `names`, and the spellings that it and a vocabulary find."""
 
+import json
+
 import pytest
 
 from helpers import build, named
@@ -46,6 +48,20 @@ def test_a_name_is_found_whatever_its_plural_hyphen_or_case(file, name, spelling
     for text in [*spellings, *others]:
         found = named(refiner.refine(Document("", f"See {text} here.")))
         assert found == [(text, "X")] * (text in spellings)
+
+
+def test_adding_a_list_takes_nothing_away_and_its_label_can_be_asked_for(cli, file):
+    file("brands.txt", "Zorbex")
+    tag = "tag", "biomedical", "--text", "Mild cystic jaundice (MCJ). MCJ fades on Zorbex."
+    adding = "--set", "refiners+=[{name: names, add: {Brand: brands.txt}}]"
+
+    def mentions(*arguments):
+        return [(e["text"], e["label"]) for e in json.loads(cli(*tag, *arguments).out)["entities"]]
+
+    others = [mention for mention in mentions() if mention[0] != "Zorbex"]
+    assert others.count(("MCJ", "Disease")) == 2
+    assert mentions(*adding) == [*others, ("Zorbex", "Brand")]
+    assert mentions(*adding, "--only", "Brand") == [("Zorbex", "Brand")]
 
 
 def test_a_table_made_for_the_linker_adds_its_names_with_their_ids(file):

@@ -114,6 +114,17 @@ def test_the_command_line_takes_it_and_its_new_label(cli, table, model_folder):
     assert answer["candidates"][0]["concept"] == "ACME:1"
 
 
+@pytest.mark.slow
+def test_a_bulk_job_takes_it_and_notices_an_edit(cli, file, model_folder):
+    file("in/a.txt", "Give Zorbex."), file("ours.csv", TABLE)
+    job = "tag", model_folder, "in", "-o", "out", "--jobs", 1, "--vocabulary", "ours.csv"
+    assert cli(*job).status == 0
+    assert ("Zorbex", "Chemical", "ACME:1") in facts(*read("out"))
+    file("ours.csv", TABLE.replace("ACME:1", "ACME:9"))
+    status, _, err = cli(*job)
+    assert status == 2 and "ours.csv" in err
+
+
 def test_the_server_and_a_worker_give_the_same(own):
     with in_thread(own) as client:
         entities = client.tag(TEXT).body["documents"][0]["entities"]
@@ -142,6 +153,7 @@ def test_an_edited_file_counts_at_once_but_not_in_a_saved_model(model_folder, fi
     assert "Trade" not in nerloom.load(saved).labels
     assert "changed since the model was saved" in caplog.text
     assert named(nerloom.load(saved, vocabulary=table).tag("Zorbex")) == [("Zorbex", "Trade")]
+    assert nerloom.load(saved, overrides={"refiners.0.file": str(table)}).labels[2:] == ["Trade"]
 
 
 @pytest.mark.slow
