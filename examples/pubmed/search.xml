@@ -50,4 +50,25 @@
       </Abstract>
     </Article>
   </MedlineCitation></PubmedArticle>
+  <PubmedArticle><MedlineCitation>
+    <PMID>6</PMID>
+    <Article>
+      <Journal><JournalIssue><PubDate><Year>2024</Year></PubDate></JournalIssue><Title>Examples</Title></Journal>
+      <ArticleTitle>Two years of follow-up in a heart clinic</ArticleTitle>
+      <Abstract>
+        <AbstractText Label="RESULTS">We found no evidence of cardiomyopathy after doxorubicin.</AbstractText>
+        <AbstractText Label="CONCLUSIONS">Warfarin may cause hepatitis.</AbstractText>
+      </Abstract>
+    </Article>
+  </MedlineCitation></PubmedArticle>
+  <PubmedArticle><MedlineCitation>
+    <PMID>7</PMID>
+    <Article>
+      <Journal><JournalIssue><PubDate><Year>2024</Year></PubDate></JournalIssue><Title>Examples</Title></Journal>
+      <ArticleTitle>Reports to a regional registry</ArticleTitle>
+      <Abstract>
+        <AbstractText Label="RESULTS">Two women developed cardiomyopathy on Rubrizol. One man had a stroke on WF-20.</AbstractText>
+      </Abstract>
+    </Article>
+  </MedlineCitation></PubmedArticle>
 </PubmedArticleSet>

@@ -33,7 +33,9 @@ def test_from_a_pubmed_export_to_counts_of_drugs_and_diseases(cli, tmp_path, cap
 
     run_all(cli, *blocks("pubmed.md", "sh"))
     table = pandas.read_parquet("mentions.parquet")
-    pandas.testing.assert_frame_equal(table, names["mentions"].drop(columns="name"))
+    table[["negated", "uncertain"]] = table[["negated", "uncertain"]].eq(True)
+    pandas.testing.assert_frame_equal(table, names["mentions"])
+    assert blocks("pubmed.md", "csv") == [(tmp_path / "ours.csv").read_text()]
 
 
 @pytest.mark.slow
