@@ -33,11 +33,11 @@ def one_tree(heads: list[int]) -> list[int]:
 
 
 def _best_tree(arcs: Array) -> Array:
-    """If the best has several roots, each is made to cost more than any choice of arcs can gain."""
-    scores = np.nan_to_num(arcs).astype(np.float64)
-    heads = _best_forest(scores.copy())
-    if (heads == np.arange(len(heads))).sum() > 1:
-        heads = _best_forest(scores - np.eye(len(scores)) * (1 + len(scores) * np.ptp(scores)))
+    """Roots cost ever more, until the best forest has one. That cost is the same for all trees."""
+    scores, is_root = np.where(np.isfinite(arcs), arcs, 0), np.eye(len(arcs))
+    cost = 1.0
+    while ((heads := _best_forest(scores - cost * is_root)) == np.arange(len(arcs))).sum() > 1:
+        cost *= 3
     return heads
 
 
