@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nerloom.backends.export.export import export
+    from nerloom.backends.internals import internals
     from nerloom.backends.loading import load
     from nerloom.data.frames import to_dataframe
     from nerloom.data.reading import Reader, read
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Concept", "Document", "Entity", "Model", "NerloomError", "Reader", "Registry", "Scores",
-    "compare", "ensemble", "export", "export_to", "import_from", "load", "read", "score",
-    "to_dataframe", "train", "write",
+    "compare", "ensemble", "export", "export_to", "import_from", "internals", "load", "read",
+    "score", "to_dataframe", "train", "write",
 ]  # fmt: skip
 
 _HOMES = {
@@ -48,6 +49,7 @@ _HOMES = {
     "export": "backends.export.export",
     "export_to": "integrations.converting",
     "import_from": "integrations.converting",
+    "internals": "backends.internals",
     "load": "backends.loading",
     "read": "data.reading",
     "score": "scoring.pairing",

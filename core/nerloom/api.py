@@ -45,6 +45,7 @@ from nerloom.specs.choice import Choice
 
 if TYPE_CHECKING:
     from nerloom.backends.parser import load_parser
+    from nerloom.contracts.holder import Holder
     from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad
     from nerloom.contracts.stages import Decoder, Encoder, Head, Inputs, Mixer
 
@@ -68,6 +69,7 @@ __all__ = [
     "ForeignModel",
     "Format",
     "Head",
+    "Holder",
     "InputFiles",
     "Inputs",
     "Linker",
@@ -121,8 +123,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'nerloom.api' has no attribute {name!r}")
-        if name == "load_parser":
-            return import_module("nerloom.backends.parser").load_parser
-        needs_torch = name in ("Decoder", "Encoder", "Head", "Inputs", "Mixer")
-        module = "stages" if needs_torch else "portable"
-        return getattr(import_module(f"nerloom.contracts.{module}"), name)
+        homes = dict.fromkeys(("Decoder", "Encoder", "Head", "Inputs", "Mixer"), "contracts.stages")
+        homes |= {"Holder": "contracts.holder", "load_parser": "backends.parser"}
+        return getattr(import_module(f"nerloom.{homes.get(name, 'contracts.portable')}"), name)

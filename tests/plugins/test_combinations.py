@@ -12,9 +12,11 @@ from nerloom.testing.corpus import tiny_corpus
 GAT = {"name": "gat", "layers": 1, "heads": 2, "units": 16, "residual": True}
 ATTENTION = {"name": "attention", "feed_forward": 32}
 BILSTM = {"name": "bilstm", "hidden": 16}
+BIGRU = {"name": "bigru", "hidden": 16}
+PARALLEL = {"name": "parallel", "branches": [[BILSTM], [BIGRU]]}
 MIXERS = {
     "syntax": [{"name": "syntax-features"}, GAT, ATTENTION],
-    "others": [{"name": "terms"}, {"name": "corpus"}, BILSTM, {"name": "dense"}],
+    "others": [{"name": "terms"}, {"name": "corpus"}, PARALLEL, {"name": "dense"}],
     "none": [],
 }
 ENCODERS = ["bigru", "lexical", "stack", "transformer"]
@@ -66,7 +68,9 @@ def test_the_grid_has_every_built_in():
         return [e.component.name for e in REGISTRY.entries(kind) if e.distribution == "nerloom"]
 
     assert (names("encoder"), names("decoder")) == (ENCODERS, DECODERS)
-    assert names("mixer") == sorted(mixer["name"] for row in MIXERS.values() for mixer in row)
+    assert names("mixer") == sorted(
+        m["name"] for row in [*MIXERS.values(), *PARALLEL["branches"]] for m in row
+    )
     for pair in combinations(range(3), 2):
         axes = [(ENCODERS, MIXERS, DECODERS)[axis] for axis in pair]
         assert {tuple(cell[axis] for axis in pair) for cell in GRID} == set(product(*axes))

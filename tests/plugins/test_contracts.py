@@ -16,6 +16,7 @@ SMALL = {
     "bigru": {"hidden": 32},
     "dependencies": {"arc_width": 8, "relation_width": 4, "weight": 0.3},
     "gat": {"units": 8, "layers": 1},
+    "parallel": {"branches": [[{"name": "gat", "units": 8, "relations": True}, "dense"], []]},
     "discontinuous": {"hidden": 32, "max_width": 4},
 }
 

@@ -133,7 +133,9 @@ def _kind_schema(kind: str, registry: Registry, definitions: Schema) -> Schema:
         options["properties"] = {"name": {"const": component.name}} | options["properties"]
         for option, inner_kind in inner_kinds(component.options).items():
             holder, inner = options["properties"][option], {"$ref": f"#/$defs/{inner_kind}"}
-            holder |= {"items": inner} if "items" in holder else inner
+            while "items" in holder:
+                holder = holder["items"]
+            holder |= inner
         names.append({"const": component.name, "description": component.help})
         named = {"properties": {"name": {"const": component.name}}, "required": ["name"]}
         conditions.append({"if": named, "then": options})

@@ -79,7 +79,8 @@ def _around(
     recognising: PipelineStep, saved: SavedModel, spec: Spec, builder: Builder, last: Filter | None
 ) -> Model:
     steps = builder.around(spec, recognising)
-    if builder.parser and builder.parser.version != (before := saved.manifest["parser_version"]):
+    before = saved.manifest["parser_version"]
+    if builder.parser and before not in (None, builder.parser.version):
         log.warning(
             f"{saved.path} was trained with the parser {before!r} and now has "
             f"{builder.parser.version!r}, so its results may differ."
@@ -93,11 +94,9 @@ def _around(
 def _on_onnx(saved: SavedModel, spec: Spec, builder: Builder, device: str) -> Runner:
     builder.device = resolve_device(device)
     stages = [builder.build(choice, portable=True) for choice in spec.stages()]
-    place = len(stages) - len(spec.of_kind("head"))
+    heads = [stages.pop() for _ in spec.of_kind("head")][::-1]
     record = saved.manifest.get("export") or saved.manifest.get("bundled", {})
-    return ExportedNetwork(
-        stages[:place], stages[place:], saved.path, device, record.get("tolerance")
-    )
+    return ExportedNetwork(stages, heads, saved.path, device, record.get("tolerance"))
 
 
 def _on_torch(saved: SavedModel, spec: Spec, builder: Builder, device: str) -> Runner:

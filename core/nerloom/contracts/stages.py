@@ -24,6 +24,9 @@ class Stage(Portable, nn.Module):
 
     An encoder or mixer may define `loss(states, mask, inputs)` on the states that it gave. Like a
     decoder's, that is a scalar summed over the batch, and the two are added.
+
+    For `nerloom.internals`, it may define `attention_weights`. Given `forward`'s arguments for
+    one sentence, that gives [layers, heads, P, P], where row i is what piece i attends to.
     """
 
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:

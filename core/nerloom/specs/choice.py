@@ -18,8 +18,8 @@ from nerloom.registry import Entry
 class Choice:
     """A component with its options, in one slot of a spec.
 
-    An option of the type `Annotated[Choice, KIND]` or `Annotated[list[Choice], KIND]` holds other
-    components. A spec writes them, and `check` validates them, as it does any of that kind.
+    An option of the type `Annotated[Choice, KIND]`, or with a list or a list of lists of them,
+    holds other components. A spec writes them, and `check` validates them, as any of that kind.
     """
 
     slot: str
@@ -62,8 +62,7 @@ class Choice:
         """Itself, and every component within its options."""
         yield self
         for option in inner_kinds(type(self.options)):
-            held = getattr(self.options, option)
-            for choice in held if isinstance(held, list) else [held]:
+            for choice in _flat(getattr(self.options, option)):
                 yield from choice.with_inner()
 
     def as_dict(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
@@ -86,12 +85,16 @@ class Choice:
         return {"format": "component"}
 
 
+def _flat(held: Any) -> list[Choice]:
+    return [choice for item in held for choice in _flat(item)] if isinstance(held, list) else [held]
+
+
 def inner_kinds(options: type[Options]) -> dict[str, str]:
     """The options that hold components, each with their kind."""
     return {
         name: note
         for name, option in options.model_fields.items()
-        if option.annotation in (Choice, list[Choice])
+        if option.annotation in (Choice, list[Choice], list[list[Choice]])
         for note in option.metadata
         if isinstance(note, str) and note in KINDS
     }

@@ -17,7 +17,13 @@ BIOMEDICAL = "biomedical"
 class TransformerOptions(Options):
     """Any Hugging Face encoder. Long sentences pass in overlapping windows."""
 
-    fixed_by_training: ClassVar[tuple[str, ...]] = ("model", "revision", "lowercase", "lora")
+    fixed_by_training: ClassVar[tuple[str, ...]] = (
+        "model",
+        "revision",
+        "lowercase",
+        "lora",
+        "layers",
+    )
 
     model: str = "dmis-lab/biobert-v1.1"
     """A name on the Hugging Face Hub, or a folder."""
@@ -30,6 +36,9 @@ class TransformerOptions(Options):
     """Pieces in a window, special tokens included. Unset, it is all that the model takes."""
     overlap: float = Field(0.25, ge=0, le=0.75)
     """The fraction of a window that the next window overlaps."""
+    layers: Literal["last", "mix"] = "last"
+    """Whose states to give. `mix` is a learned average of the embeddings and every layer, as in
+    ELMo. Its weights train at `training.learning_rate`."""
     frozen: bool = False
     """Freeze the pretrained weights."""
     lora: PositiveInt | None = None

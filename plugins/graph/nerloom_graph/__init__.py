@@ -1,11 +1,11 @@
 """Mixers: states to states, with or without a parse."""
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from nerloom.api import Component, Options, hookimpl
+from nerloom.api import Choice, Component, Options, hookimpl
 
 NERLOOM_API = 1
 
@@ -36,6 +36,8 @@ class GATOptions(Options):
     """Add each layer's input to its output, projected if the widths differ."""
     v2: bool = False
     """Use GATv2's attention (Brody et al. 2022)."""
+    relations: bool = False
+    """Let attention see each edge's dependency relation and direction."""
     layer_norm: bool = True
     """Normalise after each layer."""
     dropout: float = Field(0.0, ge=0, lt=1)
@@ -77,6 +79,29 @@ class BiLSTMOptions(Options):
     """On its input."""
 
 
+class BiGRUOptions(Options):
+    """One bidirectional GRU layer, as in GRU-SCANET, on any encoder."""
+
+    hidden: PositiveInt = 256
+    """The width of each direction."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """On its input."""
+
+
+class ParallelOptions(Options):
+    """Branches of mixers that read the same states, with their outputs joined."""
+
+    branches: Annotated[list[list[Choice]], "mixer"] = Field(min_length=1)
+    """Each is written as a spec's `mixers` is. An empty one passes the states on unchanged."""
+
+    @field_validator("branches", mode="before")
+    @classmethod
+    def _one_mixer_is_a_branch(cls, branches: object) -> object:
+        if not isinstance(branches, list):
+            raise ValueError("must be a list of branches, as in [[attention], [bilstm, gat]]")
+        return [branch if isinstance(branch, list) else [branch] for branch in branches]
+
+
 class CorpusOptions(Options):
     """Tells the network which corpus a sentence is from, for corpora whose conventions differ.
 
@@ -113,7 +138,15 @@ def nerloom_components() -> Iterator[Component]:
         portable="nerloom_graph.gat.portable:Edges",
     )
     yield Component("mixer", "attention", "nerloom_graph.attention:Attention", AttentionOptions)
-    yield Component("mixer", "bilstm", "nerloom_graph.bilstm:BiLSTM", BiLSTMOptions)
+    yield Component("mixer", "bilstm", "nerloom_graph.recurrent:BiLSTM", BiLSTMOptions)
+    yield Component("mixer", "bigru", "nerloom_graph.recurrent:BiGRU", BiGRUOptions)
+    yield Component(
+        "mixer",
+        "parallel",
+        "nerloom_graph.parallel.network:Parallel",
+        ParallelOptions,
+        portable="nerloom_graph.parallel.portable:Branches",
+    )
     yield Component(
         "mixer",
         "corpus",

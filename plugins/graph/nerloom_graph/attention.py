@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
 
 from nerloom.api import Inputs, Mixer, Setup
@@ -28,3 +29,11 @@ class Attention(Mixer):
         for block in self.blocks:
             states = block(states, src_key_padding_mask=~mask)
         return states
+
+    def attention_weights(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
+        states, weights = self.projection(states), []
+        for block in self.blocks:
+            attention = block.get_submodule("self_attn")
+            weights.append(attention(states, states, states, average_attn_weights=False)[1])
+            states = block(states)
+        return torch.cat(weights)

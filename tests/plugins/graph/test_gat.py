@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
 from helpers import build, inputs_of
 from nerloom.api import Parse, Sentence
-from nerloom_graph.gat.portable import graph_heads
+from nerloom_graph.gat.portable import graph_of
 
 # Four words; the second has two pieces, and the third is the root.
 SENTENCE = Sentence(
@@ -67,9 +69,9 @@ def test_one_layer_reaches_only_neighbours(options, reached):
 def test_control_graphs_ignore_the_parse_and_keep_the_weights():
     words = [f"w{number}" for number in range(30)]
     sentence = Sentence(words, word_ids=range(30))
-    assert graph_heads(sentence, "chain") == [0, *range(29)]
-    tree = graph_heads(sentence, "random")
-    assert tree == graph_heads(sentence, "random") != graph_heads(sentence, "chain")
+    assert graph_of(sentence, "chain").heads == [0, *range(29)]
+    tree = graph_of(sentence, "random").heads
+    assert tree == graph_of(sentence, "random").heads != graph_of(sentence, "chain").heads
     roots = list(range(30))
     for _ in range(30):
         roots = [tree[word] for word in roots]
@@ -78,3 +80,20 @@ def test_control_graphs_ignore_the_parse_and_keep_the_weights():
     graphs = ("parse", "chain", "random", "self")
     mixers = [build("mixer", "gat", {"graph": graph}, width=4) for graph in graphs]
     assert len({sum(weight.numel() for weight in gat.parameters()) for gat in mixers}) == 1
+
+
+def test_with_relations_a_changed_relation_changes_only_the_ends_of_its_edge():
+    torch.manual_seed(0)
+    options, fitted = {"layers": 1, "relations": True}, ["advmod", "dep", "next"]
+    gat, states = build("mixer", "gat", options, width=4, fitted=fitted), torch.randn(1, 5, 4)
+    other = replace(SENTENCE, parse=SENTENCE.parse._replace(relations=[*["dep"] * 3, "ADVMOD"]))
+    before, after = (gat(states, None, inputs_of(gat, s))[0] for s in (SENTENCE, other))
+    assert (before != after).any(1).nonzero().flatten().tolist() == [3, 4]
+
+
+def test_the_attention_weights_are_those_that_mix_the_states():
+    options = {"layers": 1, "heads": 1, "layer_norm": False}
+    gat, states = build("mixer", "gat", options, width=4), torch.randn(5, 4)
+    ((alpha,),) = gat.attention_weights(states[None], None, inputs_of(gat, SENTENCE))
+    expected = torch.nn.functional.elu(alpha @ gat.layers[0].attention.lin(states))
+    torch.testing.assert_close(mix(gat, states), expected)

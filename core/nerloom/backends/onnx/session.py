@@ -13,6 +13,7 @@ from nerloom.errors import NerloomError, log, suggest
 
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 PROVIDERS = {"cuda": CUDA, "cpu": CPU}
+ERRORS = 3
 OUT_OF_MEMORY = ("Failed to allocate memory", "bad allocation", "bad_alloc")
 
 # Its official builds would report to Microsoft, and read this as they are imported.
@@ -30,6 +31,7 @@ class Session:
         settings.intra_op_num_threads = threads or _threads()
         # It would plan, and keep, the memory for every new shape of batch.
         settings.enable_mem_pattern = False
+        settings.log_severity_level = ERRORS  # it warns at each batch of a GAT's traced shape hints
         with redirect_stdout(sys.stderr):  # it prints its troubles with a GPU among our results
             if provider == CUDA:
                 onnxruntime.preload_dlls()  # finds the CUDA libraries that pip has installed

@@ -26,6 +26,8 @@ class TokenClassifiers(Converter):
         obstacles = []
         if encoder["name"] != "transformer":
             obstacles.append(f"the encoder {encoder['name']!r}")
+        elif encoder["layers"] != "last":
+            obstacles.append("a mix of layers")
         if mixers not in ([], ["dense"]):
             obstacles += [f"the mixer {name!r}" for name in mixers]
         if spec["pooling"] != "first":

@@ -1,7 +1,7 @@
 """A pretrained transformer over overlapping windows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
@@ -42,6 +42,8 @@ class Transformer(Windows, Encoder):
             for name, weight in self.network.named_parameters():
                 weight.requires_grad = not options.frozen and not name.startswith("pooler")
         self.width = self.network.config.hidden_size
+        is_mixed = options.layers == "mix"
+        self.mix = LayerMix(self.network.config.num_hidden_layers + 1) if is_mixed else None
         if options.gradient_checkpointing:
             _checkpoint_layers(self.network)
         self.train()  # as any new module is; `from_pretrained` leaves its network in eval mode
@@ -53,9 +55,30 @@ class Transformer(Windows, Encoder):
             present = present[:, None, None].bool()
         in_fp32 = config.model_type in NEED_FP32
         with torch.autocast(present.device.type, enabled=False) if in_fp32 else nullcontext():
-            output = self.network(input_ids=inputs["ids"], attention_mask=present)
+            output = self.network(
+                input_ids=inputs["ids"], attention_mask=present, output_hidden_states=bool(self.mix)
+            )
+        states = self.mix(output.hidden_states) if self.mix else output.last_hidden_state
         # Unlike indexing, this gather has a backward pass that is repeatable on several threads.
-        return nn.functional.embedding(inputs["kept"], output.last_hidden_state.flatten(0, 1))
+        return nn.functional.embedding(inputs["kept"], states.flatten(0, 1))
+
+    def attention_weights(self, mask: Tensor, inputs: Inputs) -> Tensor:
+        """A row falls short of 1 by what the piece gives to special tokens and to the context."""
+        ids, present, kept = inputs["ids"], inputs["present"], inputs["kept"][0]
+        fastest = self.network.config._attn_implementation
+        self.network.set_attn_implementation("eager")  # the others keep no weights
+        try:
+            output = self.network(input_ids=ids, attention_mask=present, output_attentions=True)
+        finally:
+            self.network.set_attn_implementation(fastest)
+        windows, places = kept // ids.shape[1], kept % ids.shape[1]
+        pieces = torch.arange(len(kept), device=kept.device)
+        # Where each piece stands in the window that each other piece was kept from.
+        keys = places.unsqueeze(1) + pieces - pieces.unsqueeze(1)
+        ends = present.sum(1)[windows].unsqueeze(1) - len(self.suffix)
+        is_seen = (len(self.prefix) <= keys) & (keys < ends)
+        weights = torch.stack(output.attentions).transpose(1, 2)  # [layers, heads, windows, L, L]
+        return weights[:, :, windows.unsqueeze(1), places.unsqueeze(1), keys * is_seen] * is_seen
 
     def train(self, mode: bool = True) -> Self:
         """A frozen network stays in eval mode, so it never has dropout."""
@@ -91,6 +114,22 @@ class Transformer(Windows, Encoder):
         self.network.config.save_pretrained(folder)
         if self.lora:
             self.lora.save(folder)
+
+
+class LayerMix(nn.Module):
+    """ELMo's scalar mix (Peters et al. 2018). Layers differ in scale, so each is normalised."""
+
+    def __init__(self, n_layers: int) -> None:
+        super().__init__()
+        self.logits = nn.Parameter(torch.zeros(n_layers))
+        self.scale = nn.Parameter(torch.ones(1))
+
+    def forward(self, layers: Sequence[Tensor]) -> Tensor:
+        shares = self.scale * self.logits.softmax(0)
+        mixed = torch.zeros_like(layers[0])
+        for n, states in enumerate(layers):
+            mixed = mixed + shares[n] * nn.functional.layer_norm(states, [int(states.shape[-1])])
+        return mixed
 
 
 def _checkpoint_layers(network: Any) -> None:

@@ -1,21 +1,23 @@
-"""A bidirectional LSTM on padded rows, which CPUs run much faster than packed ones."""
+"""A bidirectional LSTM or GRU on padded rows, which CPUs run much faster than packed ones."""
 
 import torch
 from torch import Tensor, nn
 
 from nerloom.api import Inputs, Mixer, Setup
-from nerloom_graph import BiLSTMOptions
+from nerloom_graph import BiGRUOptions, BiLSTMOptions
 
 
 class BiLSTM(Mixer):
     """Joins the states of one LSTM that reads rightward and one that reads leftward."""
 
-    def __init__(self, options: BiLSTMOptions, setup: Setup) -> None:
+    layer: type[nn.LSTM | nn.GRU] = nn.LSTM
+
+    def __init__(self, options: BiLSTMOptions | BiGRUOptions, setup: Setup) -> None:
         super().__init__(options, setup)
         self.width = 2 * options.hidden
         self.dropout = nn.Dropout(options.dropout)
-        self.rightward = nn.LSTM(setup.width, options.hidden, batch_first=True)
-        self.leftward = nn.LSTM(setup.width, options.hidden, batch_first=True)
+        self.rightward = self.layer(setup.width, options.hidden, batch_first=True)
+        self.leftward = self.layer(setup.width, options.hidden, batch_first=True)
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
         # Each row is reversed within its own length, so that its padding still comes last.
@@ -29,3 +31,9 @@ class BiLSTM(Mixer):
         states = self.dropout(states)
         leftward = reverse(self.leftward(reverse(states))[0])
         return torch.cat([self.rightward(states)[0], leftward], dim=-1)
+
+
+class BiGRU(BiLSTM):
+    """The same with GRUs."""
+
+    layer = nn.GRU

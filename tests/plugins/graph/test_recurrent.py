@@ -1,12 +1,14 @@
+import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from helpers import build
 
 
-def test_it_equals_torchs_packed_bidirectional_lstm():
-    mixer = build("mixer", "bilstm", {"hidden": 3}, width=4).eval()
-    reference = torch.nn.LSTM(4, 3, batch_first=True, bidirectional=True)
+@pytest.mark.parametrize(("name", "layer"), [("bilstm", torch.nn.LSTM), ("bigru", torch.nn.GRU)])
+def test_it_equals_torchs_packed_bidirectional_layer(name, layer):
+    mixer = build("mixer", name, {"hidden": 3}, width=4).eval()
+    reference = layer(4, 3, batch_first=True, bidirectional=True)
     leftward = {f"{name}_reverse": w for name, w in mixer.leftward.state_dict().items()}
     reference.load_state_dict(mixer.rightward.state_dict() | leftward)
     states, lengths = torch.randn(3, 5, 4), torch.tensor([5, 3, 1])

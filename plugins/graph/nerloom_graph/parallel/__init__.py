@@ -1,0 +1,1 @@
+"""The `parallel` mixer: branches of other mixers, side by side."""
