@@ -25,7 +25,9 @@ SPACY_BATCHES = (32, 64, 256)
 
 
 def scores(parser, documents):
-    parsed = [replace(d, parses=parser.parse([s.words for s in sentences_of(d)])) for d in documents]
+    parsed = [
+        replace(d, parses=parser.parse([s.words for s in sentences_of(d)])) for d in documents
+    ]
     return "  ".join(f"{k} {100 * v.f1:.2f}" for k, v in syntax_scores(documents, parsed).items())
 
 
