@@ -209,6 +209,7 @@ def test_a_table_is_read_as_spreadsheets_save_it(model_folder, file, name, conte
         ("name,label\nZorbex,", "v.csv:2: 'Zorbex' has no label"),
         ("name,label\n,Brand", "v.csv:2: this row has no name"),
         ("name,label\n1,2-diol,Chemical", "v.csv:2: 3 columns"),
+        ("drug,label,id\nZorbex,Brand,A:1", "v.csv:1: expected a heading"),
         ("drug,kind\nZorbex,Brand", "v.csv:1: expected a heading"),
     ],
 )

@@ -185,10 +185,12 @@ def _is_heading(cells: Sequence[str]) -> bool:
 
 
 def _of_table(rows: Iterator[Row], notes: list[str]) -> Iterator[Name]:
-    _, heading = next(rows)
+    top, heading = next(rows)
     columns = _Columns.of(heading)
     if unread := [c for n, c in enumerate(heading) if c and n not in chain(*columns)]:
         notes.append(f"these columns are not read: {', '.join(map(repr, unread))}.")
+    if (unread or columns.action) and heading[columns.name[0]].lower() == "label":
+        raise Malformed(top, f"{HEADING}; got {heading!r:.80}.")  # These may be labels, not names.
     for line, cells in table.of_width(len(heading), rows):
         name, label, id, action, obsolete = (cells[c[0]] if c else "" for c in columns[:-1])
         if not table.is_yes(line, obsolete):
