@@ -41,14 +41,14 @@ def test_the_cpus_own_refusal_counts_as_out_of_memory():
 
 
 def on_a_small_mac(sentences, monkeypatch):
-    outputs = Network.outputs
+    scores = Network.scores
 
     def limited(self, batch):
         if len(batch.word_mask) > sentences:
             raise RuntimeError("MPS backend out of memory (MPS allocated: 9.00 GB)")
-        return outputs(self, batch)
+        return scores(self, batch)
 
-    monkeypatch.setattr(Network, "outputs", limited)
+    monkeypatch.setattr(Network, "scores", limited)
 
 
 def test_tagging_on_mps_goes_on_in_smaller_batches(model, monkeypatch):

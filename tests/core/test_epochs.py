@@ -28,7 +28,7 @@ class Echo(Runner):
     decoder = stages[0]
     run = None
 
-    def prepare(self, sentence):
+    def prepare(self, sentence, *, training=False):
         return sentence
 
 

@@ -171,6 +171,8 @@ def test_an_int8_export_with_no_probe_loads(machine, warns, cli, quantized, tmp_
     (old / "components" / "probe.npz").unlink()
     manifest = json.loads((old / "model.json").read_text())
     del manifest["export"]["tolerance"]
+    manifest["format_version"] = 1  # which had one calibration for all labels
+    manifest["training"]["calibration"] = manifest["training"]["calibration"]["Disease"]
     (old / "model.json").write_text(json.dumps(manifest))
     monkeypatch.setattr(platform, "machine", lambda: machine)
     status, out, err = cli("tag", old, "--text", "Heparin for gout.")

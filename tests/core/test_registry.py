@@ -75,7 +75,7 @@ def test_a_script_adds_to_its_own_registry_only():
 
 def test_plugins_describes_a_component(cli):
     assert (
-        "layers = 2  (integer > 0)\n      Each reaches one edge further."
+        "layers = 2  (integer > 0)\n      Graph layers. Each reaches one edge further."
         in cli("plugins", "gat").out
     )
     assert "Did you mean 'gat'?" in cli("plugins", "gatt").err

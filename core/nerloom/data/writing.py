@@ -196,6 +196,7 @@ def _counting_losses(
     documents: Iterable[Document], writer: Format, target: Target
 ) -> Iterator[Document]:
     for document in documents:
-        for owner in (document, *document.entities):
-            target.count_lost(owner, writer.keeps)
+        target.count_lost(document, writer.keeps)
+        for entity in document.entities:
+            target.count_lost(entity, writer.keeps)
         yield document
