@@ -58,6 +58,7 @@ def test_a_killed_job_resumes_with_nothing_lost_or_doubled(cli, exported, expect
     assert "--overwrite" in cli(*command, "--min-score", 0.5).err
 
 
+@pytest.mark.slow
 def test_a_bad_file_stops_no_other(cli, file, exported, expected, tmp_path):
     file("in/bad.jsonl", '{"text": "gout"}\n{"text": \n')
     status, _, err = cli("tag", exported, "in", "-o", "out", "--jobs", 1)

@@ -74,6 +74,7 @@ def test_a_callback_stops_the_run_after_a_step_or_an_evaluation(tmp_path):
     assert len(evaluations) == 2
 
 
+@pytest.mark.slow
 def test_the_keys_are_short_for_the_callbacks(tmp_path):
     train(tmp_path / "keys", adversarial=2, average=0.5)
     callbacks = [{"name": "adversarial", "epsilon": 2}, {"name": "average", "decay": 0.5}]
@@ -121,6 +122,7 @@ def test_rdrop_adds_a_second_pass_and_the_symmetric_divergence(rdrop_plugin):
     torch.testing.assert_close(rdrop.loss(batch, first), 7 + 4 * both_ways.sum() / 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_every_optimiser_takes_steps(name, tmp_path, monkeypatch):
     used, prepare = [], Accelerator.prepare_optimizer

@@ -129,6 +129,7 @@ def test_a_parser_is_told_the_device_in_training_and_on_loading(stanza_options, 
     assert [call.kwargs["device"] for call in built.call_args_list] == ["cpu", "cpu"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decoder", ["softmax", "crf", "discontinuous"])
 @pytest.mark.parametrize("encoder", ["transformer", "lexical"])
 @pytest.mark.parametrize("reach", [0, 1])

@@ -43,6 +43,7 @@ def test_a_run_starts_from_a_models_weights_vocabulary_and_labels(cli, file, mod
     assert nerloom.load("m").evaluate("sample").labels == model.evaluate("sample").labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decoder", ["softmax", "crf", "pytorch-crf", "span", "discontinuous"])
 def test_labels_are_matched_by_name_when_one_is_added_between_them(cli, file, tmp_path, decoder):
     gold = Document("", TEXT, [Entity(22, 31, "Chemical"), Entity(36, 49, "Disease")])

@@ -29,6 +29,7 @@ def corpus(folder, **renames):
     return folder
 
 
+@pytest.mark.slow
 def test_going_on_with_one_label_scores_that_one_and_keeps_the_other(tmp_path):
     model = nerloom.train(
         init="biomedical",
@@ -64,6 +65,7 @@ def test_fine_tuning_is_gentle_with_old_weights_and_not_with_a_new_labels(
     assert {round(group["peak"], 9) for group in groups} == rates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merging", ["aware", "apart"])
 def test_one_corpus_of_a_merged_model_has_one_figure(tmp_path, merging):
     diseases = corpus(tmp_path / "diseases", Disease="Disease")
@@ -84,6 +86,7 @@ def test_a_lone_file_counts_every_label_unless_one_is_dropped(model, caplog):
     assert dropped.f1 == every.labels["Disease"].f1
 
 
+@pytest.mark.slow
 def test_a_saved_rename_spares_the_models_own_labels(tmp_path):
     old = corpus(tmp_path / "old", Chemical="Drug", Disease="Disease")
     new = corpus(tmp_path / "new", Chemical="Chemical")

@@ -94,6 +94,7 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(file, tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == "precious"
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_a_stopped_command_leaves_no_draft_for_good(cli, file, tmp_path, name):

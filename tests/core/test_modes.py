@@ -65,6 +65,7 @@ def test_a_plugins_layer_that_comes_in_eval_mode_trains_in_train_mode(bert, tmp_
     assert seen == {(True, True), (False, False)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("stop", [3, 7])
 @pytest.mark.parametrize("dev", [DOCUMENTS, None], ids=["dev", "no dev"])

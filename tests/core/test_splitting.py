@@ -47,6 +47,7 @@ def test_each_document_is_in_one_split_with_all_its_equals(texts):
     assert all(numbers) and sum(map(len, numbers)) == len(set.union(*numbers))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["jsonl", "brat", "pubtator", "conll", "doccano"])
 def test_train_points_to_split_and_takes_its_folder(cli, tmp_path, format):
     nerloom.write(NOTES, tmp_path / "notes", format="brat")

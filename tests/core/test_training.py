@@ -43,6 +43,7 @@ def test_a_seed_reproduces_a_run(tmp_path):
     assert not torch.equal(weights(tmp_path / "a"), weights(tmp_path / "c"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_run_resumes_to_the_same_weights(cli, spec, tmp_path, how):
     command = ["train", spec, "--data", "sample", "--device", "cpu", "--set", "training.epochs=4"]
@@ -77,6 +78,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does(spec, tmp_path):
     launch = [sys.executable, "-c", LAUNCH_ON_LOOPBACK, "--multi_gpu", "--num_processes=2"]
     command = ["train", spec, "--data", "sample", "--device", "cpu", "--out", tmp_path / "two"]
@@ -158,6 +160,7 @@ def test_merged_corpora_are_each_scored_on_their_own_labels(cli, spec, file, mer
     assert [scores["f1"] for scores in model.training["test"].values()] == [1, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decoder", ["crf", "softmax", "span"])
 @pytest.mark.parametrize(("merging", "found"), [("aware", ["zinc", "gout"]), ("plain", ["gout"])])
 def test_a_label_is_not_unlearned_where_it_is_not_annotated(
@@ -202,6 +205,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_model(tmp_path):
     assert nerloom.load(tmp_path, registry=registry).training["finished"] is False
 
 
+@pytest.mark.slow
 def test_out_is_never_overwritten_unasked(cli, spec, file, tmp_path):
     command = ["train", spec, "--data", "sample", "--set", "training.epochs=1", "--out"]
     file("papers/draft.txt", "precious")

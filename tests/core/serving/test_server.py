@@ -221,6 +221,7 @@ def test_clients_that_ask_again_join_those_that_waited(monkeypatch):
     assert sizes == [1, 2]
 
 
+@pytest.mark.slow
 def test_the_command_needs_its_token_logs_no_text_and_finishes_its_requests_on_sigterm():
     def refuses_connections():
         with socket.socket() as probe:

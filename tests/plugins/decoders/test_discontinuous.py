@@ -54,6 +54,7 @@ def train(decoder, out, **training):
     return nerloom.train(spec, train=corpus(80, 0), out=out, device="cpu")
 
 
+@pytest.mark.slow
 def test_it_finds_mentions_that_share_words_and_ends_and_so_does_its_export(tmp_path, caplog):
     decoder = {"name": "discontinuous", "max_width": 6, "hidden": 32}
     model, test = train(decoder, tmp_path / "m", swap_mentions=1), corpus(10, 1)

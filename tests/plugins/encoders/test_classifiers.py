@@ -84,6 +84,7 @@ def by_nerloom(folder):
     return found(*nerloom.load(folder, device="cpu").tag(documents))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tags", "meanings"),
     [

@@ -22,6 +22,7 @@ def train(file, tmp_path, monkeypatch):
     return train
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer_as", "expected"), [(None, ["patients", "gout"]), ("narrow", ["gout"])]
 )

@@ -74,6 +74,7 @@ def test_uas_and_las_count_heads_and_relations(gold):
     assert [syntax[name].correct for name in ("UPOS", "UAS", "LAS")] == [size, size - 1, size - 2]
 
 
+@pytest.mark.slow
 def test_each_corpus_teaches_only_what_it_annotates(joint, gold):
     """The treebank has the same sentences, so taken for ones without mentions it would conflict."""
     model = nerloom.load(joint, registry=REGISTRY)

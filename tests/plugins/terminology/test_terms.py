@@ -34,6 +34,7 @@ def train(options, out):
     return out
 
 
+@pytest.mark.slow
 def test_it_keeps_the_contract(options):
     check_component("mixer", "terms", options)
 
@@ -73,6 +74,7 @@ def test_every_piece_has_its_words_values(options):
     assert values_of(options, "no gout", [0, 1, 1, 1])[:, v.ALONE, 1].tolist() == [0, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_model_and_its_export_need_neither_sources_nor_cache(options, tmp_path, monkeypatch):
     folder = train(options, tmp_path / "model")
     expected = found(nerloom.load(folder).tag(TEXT))
@@ -84,6 +86,7 @@ def test_a_model_and_its_export_need_neither_sources_nor_cache(options, tmp_path
     assert found(nerloom.load(tmp_path / "export").tag(TEXT)) == expected != []
 
 
+@pytest.mark.slow
 def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file):
     folder = train(options, tmp_path / "model")
     [copy] = folder.rglob("*.index")
@@ -96,6 +99,7 @@ def test_a_model_refuses_another_index_than_its_own(options, tmp_path, file):
         nerloom.load(folder)
 
 
+@pytest.mark.slow
 def test_a_model_of_the_bundled_terminology_can_do_without_its_copy(tmp_path):
     folder = train({}, tmp_path / "model")
     expected = nerloom.load(folder).tag(TEXT)
