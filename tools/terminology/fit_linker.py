@@ -50,14 +50,23 @@ Case = tuple[list[Mapping[str, float]], list[bool], float]
 """The evidence for each of a mention's candidates, which of them are right, and its weight."""
 
 
-def training_documents(more: Sequence[Path]) -> list[Document]:
-    """Under the labels of `biomedical-full`. Titles tell the held-out ones, as ids may differ."""
+def training_documents(machine_labelled: Sequence[Path]) -> tuple[list[Document], list[Document]]:
+    """The gold and the others. Titles tell which others are held out, as their ids may differ."""
     corpora, reader = list(map(Corpus.find, CORPORA)), nerloom.Reader()
     held_out = [d for c in corpora for split in ("dev", "test") for d in c.read(split, reader)]
     ids, titles = {d.id for d in held_out}, set(map(_title, held_out))
-    documents = [d for corpus in corpora for d in corpus.read("train", reader) if d.id not in ids]
-    documents += [d for path in more for d in nerloom.read(path) if _title(d) not in titles]
-    return [relabel(document, LABELS) for document in documents]
+    gold = [d for corpus in corpora for d in corpus.read("train", reader) if d.id not in ids]
+    others = [d for path in machine_labelled for d in nerloom.read(path) if _title(d) not in titles]
+    return [relabel(d, LABELS) for d in gold], [relabel(d, LABELS) for d in others]
+
+
+def fitted_with_gaps_filled(gold: Sequence[Document], others: Sequence[Document]) -> dict[str, Any]:
+    """A machine's ids count only for names that the gold lacks, and that several documents have."""
+    fitted = fitted_on({}, gold)
+    for label, votes in fitted_on({}, others)["learned"].items():
+        repeated = {key: own for key, own in votes.items() if sum(n for *_, n in own) >= 2}
+        fitted["learned"][label] = repeated | fitted["learned"][label]
+    return fitted
 
 
 def _title(document: Document) -> str:
@@ -122,15 +131,16 @@ def fit_weights(cases: Sequence[Case]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit the linker of biomedical-full.")
-    parser.add_argument("more", type=Path, nargs="*", help="more files of mentions with ids")
+    parser.add_argument("machine_labelled", type=Path, nargs="*", help="files of mentions with ids")
     parser.add_argument("--weights", action="store_true", help="also fit the weights for genes")
     arguments = parser.parse_args()
-    documents = training_documents(arguments.more)
+    gold, others = training_documents(arguments.machine_labelled)
     if arguments.weights:
-        weights = fit_weights(list(gene_cases(documents)))
+        weights = fit_weights(list(gene_cases(gold + others)))
         genes.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
-    fitted = json.loads(FITTED.read_text("utf-8")) | {"linker": fitted_on({}, documents)}
-    FITTED.write_text(json.dumps(fitted) + "\n", "utf-8")
+    fitted = json.loads(FITTED.read_text("utf-8"))
+    fitted["linker"] = fitted_with_gaps_filled(gold, others)
+    FITTED.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ class Causes:
     def settled(self, name: str, found: Concepts) -> Concepts:
         """A name's concepts, given those that it has without regard to its cause."""
         induced = self.lexicon.induced(name)
+        if not induced and len(found) == 1 and found[0].match == "near":
+            induced = self.lexicon.induced(found[0].name)
         if induced and induced[0].id in self._induced:
             return rescored(induced, SCORES["near"], "near")
         is_habit = found and found[0].match == "learned" and "Induced" in (found[0].name or "")

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator
 
 MOST_PARTS = 5
+_MICRO_RNA = re.compile(
+    r"(?i)^(?:(?:hsa|mmu|rno)\W)?(?:mi(?:cro)?-?RNA|miR)\W?(\d+[a-z]?)(?:\W[35]p)?$"
+)
 # Each rule works on what those before it left.
 _RULES = [
     (r"(?i)[ -](?:genes?|proteins?|mRNA|promoter|transcripts?|peptide|antigen|subunit)$", ""),
     (r"(?i)^(?:(?:recombinant|human|murine|mouse|rat|soluble|cleaved|phospho|p|lncRNA)[ -])+", ""),
     (r"[ (]?(?:[+\u2212-](?:/[+\u2212-])?|fl/fl)\)?$", ""),
-    (r"(?i)^(?:(?:hsa|mmu|rno)-)?(?:mi(?:cro)?-?RNA|miR)[ -]?(\d+[a-z]?)(?:-[35]p)?$", r"miR-\1"),
+    (_MICRO_RNA.pattern, r"miR-\1"),
     (r"(?<=[A-Z\d]{3})[ -]?[A-Z]\d{2,4}[A-Z]$", ""),
     (r"^(?:rh|[hmrpsd])(?=[A-Z][A-Za-z\d-]{2})", ""),
+    (r"(?<=[A-Z][a-z]{2}\d)p$", ""),
     (r" \([^()]+\)", ""),
     (r"(?i)\btype[ -]", ""),
     (r"^(\S{2,8}) receptor", r"\1R"),
@@ -38,6 +42,8 @@ def parts_of(name: str) -> list[str]:
         parts = [
             series[1] + end for end in [series[2], *re.findall(r"\d+|[\u03b1-\u03b4]", series[3])]
         ]
+    elif micro := _MICRO_RNA.fullmatch(name):  # One RNA may come from several genes.
+        parts = [f"miR-{micro[1]}-{locus}" for locus in "12"]
     else:
         parts = _SEPARATOR.split(name)
     return parts if 2 <= len(parts) <= MOST_PARTS else []

@@ -1,7 +1,9 @@
 """The genes of one document: each name's group of orthologs, and whose gene it is."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import starmap
 from math import exp
 from typing import NamedTuple
@@ -10,10 +12,16 @@ from nerloom.api import Concept, Entity
 from nerloom_terminology.dictionary.abbreviations import LongForms, spelt_out
 from nerloom_terminology.dictionary.gene_names import parts_of
 from nerloom_terminology.dictionary.genes import Candidate, Evidence, Genes, weight_of
-from nerloom_terminology.dictionary.lexicon import MATCHES, Concepts
+from nerloom_terminology.dictionary.lexicon import MATCHES, NAMES_KEPT, SCORES, Concepts, rescored
 from nerloom_terminology.dictionary.organisms import MOUSE, Organisms
 from nerloom_terminology.index.entry import HUMAN
 from nerloom_terminology.index.keys import linking_key, symbol_key
+
+# Chosen on dev: above it, more ids are lost than mistakes.
+LEAST_PROBABILITY = 0.4
+_MEMBER = re.compile(r"(\D{3,}?)[- ]?(?:\d{1,2}[A-Za-z]?|[\u03b1-\u03b4]|alpha|beta|gamma)")
+# As Sox2, where the human gene is SOX2.
+_RODENT_STYLE = re.compile(r"[A-Z][a-z]{2,4}\d\w?")
 
 
 class Place(NamedTuple):
@@ -22,6 +30,7 @@ class Place(NamedTuple):
     name: str
     before: str | None
     in_sentence: frozenset[str]
+    last: str | None = None
 
 
 class GeneReading:
@@ -52,8 +61,8 @@ class GeneReading:
                     self._pointers[group].add(_plain(name))
 
     def place_of(self, mention: Entity) -> Place:
-        start = mention.start
-        return Place(mention.text, self.organisms.before(start), self.organisms.in_sentence(start))
+        named, start = self.organisms, mention.start
+        return Place(mention.text, named.before(start), named.in_sentence(start), named.last(start))
 
     def all(self) -> Iterator[Concept]:
         """Every candidate of a lone name, in every organism that has the name."""
@@ -66,21 +75,44 @@ class GeneReading:
                 )
 
     def concepts(self, mention: Entity) -> Concepts:
-        """The likeliest gene, or one for each part of a list."""
+        """The likeliest gene, one for each part of a list, or a family's members."""
         place = self.place_of(mention)
         if place not in self._answers:
             found = self._best(place)
-            if not self.genes.meanings(place.name).groups and (parts := parts_of(place.name)):
-                each = [self._best(place._replace(name=part)) for part in parts]
-                by_id = {best[0].id: best[0] for best in each if best}
-                found = tuple(by_id.values()) if all(each) else found
+            if not found or found[0].match == "broader":
+                found = self._as_list(place) or self._members(place) or found
             self._answers[place] = found
         return self._answers[place]
 
+    def _as_list(self, place: Place) -> Concepts:
+        each = [self._best(place._replace(name=part)) for part in parts_of(place.name)]
+        return tuple({best[0].id: best[0] for best in each}.values()) if all(each) else ()
+
+    def _members(self, place: Place) -> Concepts:
+        """Those that the document names, as MMP-2 and MMP-9 are of the MMPs."""
+        if any(c.is_called(place.name) for c in self.genes.meanings(place.name).groups.values()):
+            return ()  # ACE is a gene beside ACE2.
+        shorts = [short for short, forms in self.defined.items() if place.name in forms]
+        stems = tuple(_plain(name.removesuffix("s")) for name in [place.name, *shorts])
+        names = sorted(n for stem in stems for n in self._by_stem.get(stem, ()))
+        found = (gene for name in names for gene in self._best(place._replace(name=name)))
+        return rescored({gene.id: gene for gene in found}.values(), SCORES["broader"], "broader")
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self._names:
+            if member := _MEMBER.fullmatch(name):
+                names[_plain(member[1])].append(name)
+        return names
+
     def _best(self, place: Place) -> Concepts:
-        """The group must be likelier than not, though the organism may be one of several."""
+        """The group must be likely enough, though the organism may be one of several."""
         ranked = self._ranked(place)
-        if ranked and sum(p for p, c in ranked if c.group == ranked[0][1].group) >= 0.5:
+        if (
+            ranked
+            and sum(p for p, c in ranked if c.group == ranked[0][1].group) >= LEAST_PROBABILITY
+        ):
             return (self._concept(*ranked[0]),)
         return ()
 
@@ -97,19 +129,23 @@ class GeneReading:
     def candidates(self, place: Place) -> Iterator[tuple[Candidate, Evidence]]:
         """Each gene that a name may mean, with the document's evidence for it."""
         taxa = {place.before: {"just before": 1.0}} if place.before else self._taxa
-        for taxon, evidence in taxa.items():
-            for candidate, is_defined in self._as_defined(place.name, taxon):
-                is_supported = bool(
-                    self._pointers.get(candidate.group, set()) - {_plain(place.name)}
-                )
-                if is_supported or is_defined or place.before or not candidate.is_ambiguous:
-                    yield candidate, {
-                        **evidence,
-                        "in the sentence": taxon in place.in_sentence,
-                        "just before it elsewhere": (place.name, taxon) in self._named_with,
-                        "by another name": is_supported,
-                        "by both forms": is_defined,
-                    }  # fmt: skip
+        allowed = [(t, *pair) for t in taxa for pair in self._as_defined(place.name, t)]
+        present, plain = {(taxon, c.group) for taxon, c, _ in allowed}, {_plain(place.name)}
+        for taxon, candidate, is_defined in allowed:
+            is_supported = not self._pointers.get(candidate.group, plain) <= plain
+            lacking = [other for other in taxa if (other, candidate.group) not in present]
+            if self.organisms.counts and self.organisms.counts.keys() <= set(lacking):
+                continue  # The gene is a named organism's, which the terminology lacks.
+            if is_supported or is_defined or place.before or not candidate.is_ambiguous:
+                yield candidate, {
+                    **taxa[taxon],
+                    "others lack it: share": sum(map(self.organisms.share, lacking)),
+                    "in the sentence": taxon in place.in_sentence,
+                    "the last named": taxon == place.last,
+                    "just before it elsewhere": (place.name, taxon) in self._named_with,
+                    "by another name": is_supported,
+                    "by both forms": is_defined,
+                }  # fmt: skip
 
     def _as_defined(self, name: str, taxon: str) -> list[tuple[Candidate, bool]]:
         """The candidates that a definition allows, each with whether both its forms agree."""
@@ -147,8 +183,16 @@ class GeneReading:
         if len(known) == 1 and not named:  # A terminology of one organism is meant for its texts.
             return dict.fromkeys(known, self.organisms.evidence(HUMAN))
         taxa = dict.fromkeys([HUMAN, MOUSE, *named])
-        return {taxon: self.organisms.evidence(taxon) | doubt for taxon in taxa if taxon in known}
+        share = sum(bool(_RODENT_STYLE.fullmatch(name)) for name in self._names) / len(self._names)
+        return {
+            taxon: self.organisms.evidence(taxon)
+            | doubt
+            | {"mouse symbols": share * (taxon == MOUSE)}
+            for taxon in taxa
+            if taxon in known
+        }
 
 
+@lru_cache(NAMES_KEPT)
 def _plain(name: str) -> str:
     return symbol_key(linking_key(name))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from nerloom.api import Concept
 from nerloom_terminology.dictionary.gene_names import is_plural, other_names
-from nerloom_terminology.dictionary.lexicon import MATCHES, NAMES_KEPT
+from nerloom_terminology.dictionary.lexicon import LEAST_SHARE, MATCHES, NAMES_KEPT
 from nerloom_terminology.dictionary.names import Names
 from nerloom_terminology.dictionary.organisms import MOUSE, RAT, TAXON
 from nerloom_terminology.index.entry import FAMILY, HUMAN, NameType
@@ -127,8 +127,13 @@ class Genes:
         if not any(clues.is_called(name) for clues in listed.values()) and (
             is_seen_so or is_plural(name) or self._is_listed_family(keys)
         ):
-            members = listed if is_plural(name) else groups
-            usual = {group: c for group, c in members.items() if c.learned or not c.lent}
+            # Training must agree on one member for it to stand for the family.
+            least = LEAST_SHARE * max(sum(c.learned.total() for c in groups.values()), 2)
+            usual = {
+                group: clues
+                for group, clues in (listed if is_plural(name) else groups).items()
+                if clues.learned.total() >= least or (clues.senses and not clues.lent)
+            }
             return Meanings(name, usual, is_family=True)
         exact = {_group(s.record) for s in self._senses(keys[:1])} if len(keys) > 1 else listed
         for group, clues in groups.items():

@@ -169,7 +169,7 @@ class Lexicon:
 
     def _near(self, key: str, case: Case) -> tuple[Meaning, bool]:
         """Another spelling's meaning, and whether that spelling is the terminology's own."""
-        keys = self._near_keys(key)
+        keys = chain(self._near_keys(key), rewriting.joinings(key))
         if self.names.label == "Disease":
             keys = chain(keys, rewriting.respellings(key, self.names.indexes[-1].stems))
         weaker = NOTHING

@@ -75,6 +75,15 @@ class Organisms:
             return None
         return None if _PLURAL.search(self.text, max(end - 8, 0), end) else self._taxa[place]
 
+    def last(self, start: int) -> str | None:
+        """The organism named last before a place, however far back."""
+        place = bisect_right(self._ends, start)
+        return self._taxa[place - 1] if place else None
+
+    def share(self, taxon: str) -> float:
+        """Of all the times that an organism is named."""
+        return self.counts[taxon] / (self.counts.total() or 1)
+
     def in_sentence(self, start: int) -> frozenset[str]:
         """Those named in the sentence that holds a place."""
         ends, number = self._sentence_ends, bisect_right(self._sentence_ends, start)
@@ -95,7 +104,9 @@ class Organisms:
         return hinted | {
             "named": 1,
             "named: human": is_human,
+            "named: rat": taxon == RAT,
+            "named: alone": len(self.counts) == 1,
             "named: how often": log(count),
-            "named: share": count / self.counts.total(),
+            "named: share": self.share(taxon),
             "named: in the title": first <= TITLE_LENGTH,
         }

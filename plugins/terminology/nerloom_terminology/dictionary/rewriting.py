@@ -211,6 +211,14 @@ def broader_species(name: str) -> Iterator[str]:
         yield found[0]
 
 
+def joinings(key: str) -> Iterator[str]:
+    """With two neighbouring words as one, as in "venous thrombo-embolism"."""
+    tokens = key.split()
+    for place in range(1, len(tokens) if 2 < len(tokens) <= MOST_TOKENS else 0):
+        for joined in _joined(f"{tokens[place - 1]} {tokens[place]}"):
+            yield " ".join([*tokens[: place - 1], joined.strip(), *tokens[place + 1 :], ""])
+
+
 def is_look_alike(key: str, concept_name: str) -> bool:
     """Whether a vague name only shares a word with a specific one, as machine-made labels do:
     "systemic disease" is no "Mastocytosis, Systemic"."""
