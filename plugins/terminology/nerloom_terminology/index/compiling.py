@@ -16,7 +16,7 @@ from nerloom.api import NerloomError
 from nerloom_terminology.index import container
 from nerloom_terminology.index.entry import Entry, NameType
 from nerloom_terminology.index.index import Record
-from nerloom_terminology.index.keys import case_of, key_of, linking_key, stem_of, symbol_key
+from nerloom_terminology.index.keys import case_of, key_of, linking_key, symbol_key
 
 # A word's share and count are kept in so many steps, so that many words have one row of a table.
 STEPS = 15
@@ -27,6 +27,8 @@ NO_CONCEPT = -1
 MOST_GROUPS = 63
 
 Numbers = NDArray[np.int64]
+Grouped = dict[int, list[str]]
+"""For each set of groups, as bits, the distinct keys that are in just those."""
 
 
 class Collected:
@@ -94,8 +96,7 @@ def compile_index(entries: Iterable[Entry], path: Path) -> None:
     senses = _sense_rows(len(names), numbers[linked], places[concepts[linked]], types[linked])
 
     memberships = _united(len(names), numbers, groups)
-    grouped = dict(zip(found.keys, memberships[numbers].tolist(), strict=True))
-    grouped = {key: bits for key, bits in grouped.items() if bits}
+    grouped = _by_groups(found.keys, numbers, memberships)
     stems, usage = _usage(grouped, len(found.groups))
     sets, set_of_name = _pairs(memberships, _united(len(names), numbers, kinds))
     usages, usage_of_stem = np.unique(usage, axis=0, return_inverse=True)
@@ -146,12 +147,24 @@ def _small(places: NDArray[np.intp]) -> NDArray[np.unsignedinteger]:
     return places.astype(np.min_scalar_type(places.max(initial=0)).newbyteorder("<"))
 
 
-def _usage(memberships: dict[str, int], n_groups: int) -> tuple[Trie, NDArray[np.uint8]]:
+def _by_groups(keys: Sequence[str], numbers: Numbers, memberships: Numbers) -> Grouped:
+    """In the order in which the keys came, which is that of their places in memory."""
+    is_first = np.zeros(len(keys), bool)
+    is_first[np.unique(numbers, return_index=True)[1]] = True
+    grouped = defaultdict(list)
+    for key, bits in zip(keys, (memberships[numbers] * is_first).tolist(), strict=True):
+        if bits:
+            grouped[bits].append(key)
+    return grouped
+
+
+def _usage(grouped: Grouped, n_groups: int) -> tuple[Trie, NDArray[np.uint8]]:
     """For each run of letters: each group's share of the names with it, then its log count."""
-    counted: dict[int, Counter[str]] = defaultdict(Counter)
-    for key, bits in memberships.items():
-        counted[bits].update(set(key.split()))
-    stems = Trie(token for tokens in counted.values() for token in tokens if stem_of(token))
+    counted = {
+        bits: Counter(token for key in keys for token in set(key.split()))
+        for bits, keys in grouped.items()
+    }
+    stems = Trie(token for tokens in counted.values() for token in tokens if token.isalpha())
     counts = np.zeros((len(stems), n_groups), np.float32)
     for bits, tokens in counted.items():
         known = [token for token in tokens if token in stems]
@@ -204,8 +217,7 @@ def _labels(rows: Sequence[str]) -> dict[str, dict[str, list[str]]]:
     }
 
 
-def _digest(groups: Sequence[str], memberships: dict[str, int]) -> str:
-    digest = hashlib.sha256(json.dumps(groups).encode())
-    for key in sorted(memberships):
-        digest.update(f"{key}{memberships[key]}\n".encode())
-    return digest.hexdigest()
+def _digest(groups: Sequence[str], grouped: Grouped) -> str:
+    """Saved models hold it. The tab only sorts a key before the longer ones that it begins."""
+    lines = sorted(f"{key}\t{bits}\n" for bits, keys in grouped.items() for key in keys)
+    return hashlib.sha256((json.dumps(groups) + "".join(lines).replace("\t", "")).encode()).hexdigest()

@@ -6,7 +6,6 @@ Saved indexes and trained models depend on every rule here: a change needs a new
 import re
 import unicodedata
 from enum import IntEnum
-from functools import lru_cache
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _GREEK = {
@@ -17,6 +16,7 @@ _GREEK = {
 _SPELT_OUT = {ord(letter): f" {name} " for letter, name in _GREEK.items()}
 # Shorter tokens are often symbols, such as KRAS, in which every letter counts.
 SHORTEST_FOLDED = 5
+_FOLDABLE = re.compile("s |sulph|[ao]e|our ")
 LONGEST_CASED = 8
 LONGEST_SYMBOL_KEY = 18
 _GREEK_NAME = re.compile("alpha|beta|gamma|delta|epsilon|kappa")
@@ -43,7 +43,9 @@ def key_of(name: str) -> str:
         decomposed = unicodedata.normalize("NFKD", name.replace("™", "")).casefold()
         name = "".join(c for c in decomposed if not unicodedata.combining(c))
         name = name.translate(_SPELT_OUT)
-    return "".join(map(_folded, _TOKEN.findall(name.lower())))
+    tokens = _TOKEN.findall(name.lower())
+    key = " ".join([*tokens, ""])
+    return "".join(map(_folded, tokens)) if _FOLDABLE.search(key) else key
 
 
 def stem_of(key: str) -> str:
@@ -51,7 +53,6 @@ def stem_of(key: str) -> str:
     return max(filter(str.isalpha, key.split()), key=len, default="")
 
 
-@lru_cache(maxsize=1 << 16)
 def _folded(token: str) -> str:
     """Singular, and in American spelling."""
     if len(token) >= SHORTEST_FOLDED:
