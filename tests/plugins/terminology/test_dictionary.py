@@ -95,6 +95,13 @@ def test_the_bundled_terminology_has_four_kinds_of_id():
     ]  # fmt: skip
 
 
+def test_a_users_gene_info_adds_an_organism(file):
+    row = "9823\t399500\tIL6\t-\tIL-6\t-\t9\t-\tinterleukin 6\tprotein-coding\t-\t-\tO\t-\t2024\n"
+    linker = linker_of({"Gene": [str(file("Sus_scrofa.gene_info", row)), "bundled"]})
+    linked = linker.link(marked("Porcine [IL-6] is like human [IL-6].", "Gene"))
+    assert ids(linked) == ["NCBIGene:399500", "NCBIGene:3569"]
+
+
 def test_any_saved_model_takes_a_users_ontology(cli, file):
     terms = [("S:1", "headache"), ("S:2", "backache")]
     stanzas = [f"[Term]\nid: {id}\nname: {name}\n" for id, name in terms]

@@ -122,6 +122,24 @@ def test_a_family_gets_no_id_or_is_marked(last, name):
     )
 
 
+def test_a_family_gets_the_members_that_the_document_names(last):
+    family = last("[MMP-2] and [MMP-9] are [MMPs].", "Gene")
+    assert (names(family), family.attributes) == ("MMP2 + MMP9", {"gene_family": True})
+    assert names(last("[ACE2] is not [ACE].", "Gene")) != "ACE2"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[Chemical/Isoniazid]-induced [hepatitis] is rare. [Hepatitis]", "Drug Induced"),
+        ("[Chemical/Isoniazid] was given despite [hepatitis].", "Hepatitis"),
+        ("A fall caused [liver injury].", "Liver Diseases"),
+    ],
+)
+def test_a_disease_is_drug_induced_only_where_the_document_says_so(last, text, expected):
+    assert expected in names(last(text))
+
+
 @pytest.mark.parametrize(
     ("text", "id", "taxon", "ortholog"),
     [
@@ -130,6 +148,7 @@ def test_a_family_gets_no_id_or_is_marked(last, name):
         ("Mouse [p53] is not like human [p53].", 7157, "NCBITaxon:9606", None),
         ("Yeast [GAL4] binds DNA.", 855828, "NCBITaxon:4932", None),
         ("[Species/SARS-CoV-2] binds [ACE2].", 59272, "NCBITaxon:9606", None),
+        ("Mice bore xenografts. In HCT116 cells, [EGFR] rose.", 1956, "NCBITaxon:9606", None),
         ("In zebrafish, [tp53] rose.", 30590, "NCBITaxon:7955", 7157),
         ("In Drosophila, [hedgehog] rose.", 42737, "NCBITaxon:7227", ...),
         ("In C. elegans, [daf-2] rose.", 175410, "NCBITaxon:6239", ...),
@@ -144,7 +163,13 @@ def test_a_gene_gets_its_own_organisms_id(last, text, id, taxon, ortholog):
 
 @pytest.mark.parametrize(
     "text",
-    ["E. coli [crp] is on.", "In piglets, [IL6] rose.", "They [met] us.", "The [eGFR] fell."],
+    [
+        "E. coli [crp] is on.",
+        "In piglets, [IL6] rose.",
+        "In Arabidopsis, [ELF4] rose.",
+        "They [met] us.",
+        "The [eGFR] fell.",
+    ],
 )
 def test_a_word_or_the_gene_of_an_unlisted_organism_gets_no_id(last, text):
     assert names(last(text, "Gene")) is None

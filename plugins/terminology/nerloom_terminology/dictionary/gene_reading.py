@@ -19,6 +19,8 @@ from nerloom_terminology.index.keys import linking_key, symbol_key
 
 # Chosen on dev: above it, more ids are lost than mistakes.
 LEAST_PROBABILITY = 0.4
+# Among so many other genes, an ambiguous symbol that training knows is a gene too.
+MANY_GENES = 3
 _MEMBER = re.compile(r"(\D{3,}?)[- ]?(?:\d{1,2}[A-Za-z]?|[\u03b1-\u03b4]|alpha|beta|gamma)")
 # As Sox2, where the human gene is SOX2.
 _RODENT_STYLE = re.compile(r"[A-Z][a-z]{2,4}\d\w?")
@@ -136,11 +138,16 @@ class GeneReading:
             lacking = [other for other in taxa if (other, candidate.group) not in present]
             if self.organisms.counts and self.organisms.counts.keys() <= set(lacking):
                 continue  # The gene is a named organism's, which the terminology lacks.
-            if is_supported or is_defined or place.before or not candidate.is_ambiguous:
+            is_usual = candidate.evidence["learned"] and len(self._pointers) >= MANY_GENES
+            is_clear = not candidate.is_ambiguous or (is_usual and len(place.name) > 2)
+            if is_supported or is_defined or place.before or is_clear:
                 yield candidate, {
                     **taxa[taxon],
                     "others lack it: share": sum(map(self.organisms.share, lacking)),
                     "in the sentence": taxon in place.in_sentence,
+                    "in the sentence: human": taxon == HUMAN and taxon in place.in_sentence,
+                    "in the sentence: alone": place.in_sentence == {taxon},
+                    "ambiguous": candidate.is_ambiguous,
                     "the last named": taxon == place.last,
                     "just before it elsewhere": (place.name, taxon) in self._named_with,
                     "by another name": is_supported,

@@ -128,7 +128,7 @@ class Genes:
             is_seen_so or is_plural(name) or self._is_listed_family(keys)
         ):
             # Training must agree on one member for it to stand for the family.
-            least = LEAST_SHARE * max(sum(c.learned.total() for c in groups.values()), 2)
+            least = max(LEAST_SHARE * sum(c.learned.total() for c in groups.values()), 1)
             usual = {
                 group: clues
                 for group, clues in (listed if is_plural(name) else groups).items()
@@ -203,6 +203,10 @@ class Genes:
                     "own: case": any(sense.case == case_of(meanings.name) for sense in senses),
                     "own: learned": clues.learned[record] / (1 + clues.learned.total()),
                     "own: no, and no mammal": not types and taxon not in MAMMALS,
+                    "title case in a human": taxon == HUMAN
+                    and case_of(meanings.name) == Case.TITLE,
+                    "capitals in a rodent": taxon in (MOUSE, RAT)
+                    and case_of(meanings.name) == Case.CAPITALS,
                     "rare": bool(record.rare),
                 }
                 match = MATCHES[min(types or lent)] if types or lent else "learned"

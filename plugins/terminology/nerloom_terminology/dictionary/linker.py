@@ -26,6 +26,10 @@ from nerloom_terminology.upgrade import upgraded
 
 log = logging.getLogger("nerloom")
 
+CELL_LINE = "CellLine"
+_CELLS = re.compile(r" cell(?:s| line)")
+# Names such as CD4 and Th17 stand before "cells" too.
+_LINE = re.compile(r"(?<![\w.-])(?!CD\d|T[hH]\d|M[12]$)(?=.*\d)[A-Z\d][\w.-]{2,}$")
 _NON = re.compile(r"\b[Nn]on[-\u2010\u2011 ]$")
 _STRAIN = re.compile(r" (?:mice|rats)\b")
 
@@ -120,7 +124,7 @@ class Dictionary(Linker):
     ) -> GeneReading:
         """Of one label's mentions. `linked` has the document's species and cell lines."""
         label = mentions[0].label
-        organisms = Organisms(text, linked, self._organisms_of_cell_lines(linked))
+        organisms = Organisms(text, linked, self._organisms_of_cell_lines(text, linked))
         others = {entity.text for entity in linked if entity.label != label}
         return GeneReading(self.genes[label], mentions, defined, organisms, others)
 
@@ -179,12 +183,17 @@ class Dictionary(Linker):
         is_plain = len(names.indexes) > 1 and label not in names.indexes[0].taxa
         return is_plain and bool(names.overriding(linking_key(name)))
 
-    def _organisms_of_cell_lines(self, linked: Iterable[Entity]) -> Iterator[str]:
-        lines = {(e.label, c.id) for e in linked for c in e.concepts if "CVCL_" in c.id}
-        for label, id in sorted(lines):
-            record = label in self.lexicons and self.lexicons[label].names.record_of(id)
-            if record and record.taxon:
-                yield record.taxon
+    def _organisms_of_cell_lines(self, text: str, entities: Iterable[Entity]) -> dict[int, str]:
+        """By where each line's name ends. A model or a corpus may not mark cell lines."""
+        if not (lexicon := self.lexicons.get(CELL_LINE)):
+            return {}
+        names = {e.end: e.text for e in entities if e.label == CELL_LINE}
+        for cells in _CELLS.finditer(text):
+            if name := _LINE.search(text, max(cells.start() - 20, 0), cells.start()):
+                names[name.end()] = name[0]
+        ids = {end: c.id for end in names for c in lexicon.meaning(names[end]).concepts}
+        records = {end: lexicon.names.record_of(id) for end, id in ids.items()}
+        return {end: record.taxon for end, record in records.items() if record and record.taxon}
 
     def _warn_of_unserved(self, labels: Iterable[str]) -> None:
         for label in labels:
@@ -202,7 +211,7 @@ def _documents(sentences: Iterable[Sentence]) -> list[Document]:
 
 def _name_in(text: str, mention: Entity) -> str:
     """With any "non-" that the mention lacks. C57BL/6 before "mice" is no cell line's name."""
-    if mention.label == "CellLine" and _STRAIN.match(text, mention.end):
+    if mention.label == CELL_LINE and _STRAIN.match(text, mention.end):
         return ""
     is_negated = _NON.search(text, max(mention.start - 4, 0), mention.start)
     return f"non-{mention.text}" if is_negated else mention.text

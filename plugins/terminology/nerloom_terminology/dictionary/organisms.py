@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import log
 
 from nerloom.api import Entity
@@ -41,6 +41,8 @@ _WORDS = {
 _NAMED = re.compile(rf"\b(?:{'|'.join(f'(?P<t{t}>{w})' for t, w in _WORDS.items())})\b")
 _ANY_NAME = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
 _KNOCKOUT = re.compile(r"knock-?out|-/-|\u2212/\u2212|transgenic|Cre\b")
+_CLINIC = re.compile(r"ancer|arcinoma|cell line")
+_GRAFT = re.compile(r"enograft|nude mice|SCID")
 _VIRAL = re.compile(r"vir(?:us|idae|oid)|phage|CoV|HIV")
 # "Patients" and "mice" end a phrase, where "mouse" and "E. coli" lead on to their gene.
 _PLURAL = re.compile(r"(?:men|mice|ren|(?:nt|at|an|er|ig|og|it|ow|ie|ef|en|et)s|patient)$", re.I)
@@ -51,10 +53,11 @@ _SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z])|\n")
 class Organisms:
     """Where a text names which organism."""
 
-    def __init__(self, text: str, species: Iterable[Entity], of_cell_lines: Iterable[str]) -> None:
+    def __init__(self, text: str, species: Iterable[Entity], cell_lines: Mapping[int, str]) -> None:
         self.text = text
         lower = text.replace("\u0130", "I").lower()  # so that the offsets hold
-        named = {}
+        named = dict(cell_lines)
+        self._cell_lines = cell_lines
         for mention in species:
             for concept in mention.concepts:
                 if concept.id.startswith(TAXON):
@@ -66,14 +69,18 @@ class Organisms:
         self._ends = sorted(named)
         self._taxa = [named[end] for end in self._ends]
         self._sentence_ends = [end.end() for end in _SENTENCE_END.finditer(text)] if named else []
-        self.counts = Counter(taxon for taxon in [*self._taxa, *of_cell_lines] if taxon != VIRUS)
+        self.counts = Counter(taxon for taxon in self._taxa if taxon != VIRUS)
 
     def before(self, start: int) -> str | None:
         """The organism named just before a place, as in "mouse Trp53"."""
         place = bisect_right(self._ends, start) - 1
         if place < 0 or not _BETWEEN.fullmatch(self.text, end := self._ends[place], start):
             return None
-        return None if _PLURAL.search(self.text, max(end - 8, 0), end) else self._taxa[place]
+        return (
+            None
+            if end in self._cell_lines or _PLURAL.search(self.text, max(end - 8, 0), end)
+            else self._taxa[place]
+        )
 
     def last(self, start: int) -> str | None:
         """The organism named last before a place, however far back."""
@@ -94,7 +101,11 @@ class Organisms:
     def evidence(self, taxon: str) -> dict[str, float]:
         """What the whole document says for an organism."""
         count, is_human = self.counts[taxon], taxon == HUMAN
-        hinted = {"knockouts": taxon == MOUSE and bool(_KNOCKOUT.search(self.text))}
+        hinted = {
+            "knockouts": taxon == MOUSE and bool(_KNOCKOUT.search(self.text)),
+            "clinic": is_human and bool(_CLINIC.search(self.text)),
+            "grafts": is_human and bool(_GRAFT.search(self.text)),
+        }
         if not count:
             return hinted | {
                 "unnamed: human": is_human,
@@ -104,6 +115,8 @@ class Organisms:
         return hinted | {
             "named": 1,
             "named: human": is_human,
+            "named: by a cell line": taxon in self._cell_lines.values(),
+            "named: as such": is_human and "uman" in self.text,
             "named: rat": taxon == RAT,
             "named: alone": len(self.counts) == 1,
             "named: how often": log(count),

@@ -220,4 +220,6 @@ def _labels(rows: Sequence[str]) -> dict[str, dict[str, list[str]]]:
 def _digest(groups: Sequence[str], grouped: Grouped) -> str:
     """Saved models hold it. The tab only sorts a key before the longer ones that it begins."""
     lines = sorted(f"{key}\t{bits}\n" for bits, keys in grouped.items() for key in keys)
-    return hashlib.sha256((json.dumps(groups) + "".join(lines).replace("\t", "")).encode()).hexdigest()
+    return hashlib.sha256(
+        (json.dumps(groups) + "".join(lines).replace("\t", "")).encode()
+    ).hexdigest()
