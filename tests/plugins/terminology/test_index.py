@@ -121,7 +121,10 @@ def test_the_mixer_does_not_see_names_that_are_in_no_group(path, tmp_path):
     words = ["a", "common", "cold"]
     assert after.senses("a common ", "Disease")[0].record.id == "Z:1"
     assert after.vocabulary == before.vocabulary
-    assert Matcher(after).values(words).tolist() == Matcher(before).values(words).tolist()
+    assert (
+        Matcher(after, False).values(words).tolist()
+        == Matcher(before, False).values(words).tolist()
+    )
 
 
 def test_the_bundled_index_is_small_and_has_the_names_that_models_were_trained_on():
