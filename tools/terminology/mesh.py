@@ -69,7 +69,7 @@ def more_chemical_names(known: Sequence[Entry], fda: Sequence[list[str]]) -> Ite
     for formula, name in (pair.split(maxsplit=1) for pair in FORMULAS.split(",")):
         yield Entry(ids[linking_key(name)], "", [formula], "Chemical", kind="chemical")
 
-    official = defaultdict(list)
+    official: dict[str, list[str]] = defaultdict(list)
     for name, kind, substance, display_name in fda:
         official[substance] += [display_name] * (not official[substance]) + [name] * (kind == "of")
     found = {substance: _substance(names, ids) for substance, names in official.items()}

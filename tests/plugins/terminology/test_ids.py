@@ -107,6 +107,8 @@ def test_a_short_name_needs_the_documents_support(last, name, label):
     ("text", "expected"),
     [
         ("[Autism spectrum disorder] is common. [ASD] is.", "Autism Spectrum Disorder"),
+        ("[Chemical/Infliximab] helps. [Chemical/IFX] does.", "Infliximab"),
+        ("[Chemical/Phlorhizin] ([Chemical/P]) helps. [Chemical/P] does.", "Phlorhizin"),
         ("An [atrial septal defect] was closed. The [ASD] was.", "Heart Septal Defects, Atrial"),
     ],
 )

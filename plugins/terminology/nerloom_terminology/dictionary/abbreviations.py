@@ -1,6 +1,7 @@
 """The ways in which a document lets one name stand for another."""
 
 import re
+from itertools import pairwise
 
 from nerloom.api import Document, Entity, abbreviations_in
 
@@ -24,9 +25,18 @@ def long_forms(document: Document) -> LongForms:
         found.setdefault(short, sorted(forms - {"", short}, key=lambda form: (-len(form), form)))
     for short, forms_of_short in list(found.items()):
         found.setdefault(short[:-1] if short.endswith("s") else short + "s", forms_of_short)
-    for entity in document.entities:
-        if entity.label == "Chemical" and (member := _MEMBER.fullmatch(entity.text)):
+    chemicals = [entity for entity in document.entities if entity.label == "Chemical"]
+    for entity in chemicals:
+        if member := _MEMBER.fullmatch(entity.text):
             found.setdefault(member[1], [entity.text])
+    # Between two mentions, one letter is proof enough: "phlorizin (P)", "estradiol (E2)".
+    for long, short in pairwise(chemicals):
+        is_bracketed = (
+            document.text[long.end : long.end + 2] == " (" and short.start == long.end + 2
+        )
+        is_symbol = len(short.text) <= 2 < len(long.text)
+        if is_bracketed and is_symbol and long.text[0].upper() == short.text[0]:
+            found.setdefault(short.text, [long.text])
     return found
 
 
@@ -42,6 +52,16 @@ def spelt_out(name: str, defined: LongForms) -> str:
 def is_short_form(name: str) -> bool:
     """As `MS`, `mTOR` and `Ca` are: too short to be told from other things by spelling."""
     return len(name) <= 6 and bool(_SHORT_FORM.fullmatch(name))
+
+
+def is_contraction(short: str, name: str) -> bool:
+    """Whether one word starts as a short form does and has its letters in order, as for PTZ."""
+    letters = iter(name.upper())
+    return (
+        name.isalpha()
+        and name[0].upper() == short[0]
+        and all(letter in letters for letter in short)
+    )
 
 
 def initials(name: str) -> str:

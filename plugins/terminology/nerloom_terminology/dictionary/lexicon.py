@@ -156,7 +156,8 @@ class Lexicon:
 
     def _learned(self, key: str, case: Case) -> tuple[Records, int]:
         """The concepts that most documents give a key, and how many do."""
-        if key not in self.names.votes:
+        is_activity = self.names.label == "Chemical" and key.endswith("ing ")  # as smoking is
+        if is_activity or key not in self.names.votes:
             return (), 0
         counts: Counter[Records] = Counter()
         for (records, seen_case), count in self.names.learned(key).items():

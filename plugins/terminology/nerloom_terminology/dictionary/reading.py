@@ -8,6 +8,7 @@ from itertools import islice
 from nerloom_terminology.dictionary.abbreviations import (
     LongForms,
     initials,
+    is_contraction,
     is_short_form,
     spelt_out,
 )
@@ -45,8 +46,8 @@ class Reading:
         supported = [(option,) for option in options if option.id in self._spelt_in_full]
         if not supported and is_short_form(name):
             supported = self._by_initials.get(name.removesuffix("s"), [])
-        if not supported and not alone and not is_short_form(name):
-            supported = self._fuller(name)
+        if not supported and not alone:
+            supported = self._contracted(name) if is_short_form(name) else self._fuller(name)
         if len(supported) != 1 or supported[0] == alone:
             return alone
         found = [c._replace(score=max(c.score or 0, SUPPORTED)) for c in supported[0]]
@@ -85,6 +86,13 @@ class Reading:
                 if (option.name or "").partition(" ")[0][:GENUS_STEM].lower() in self.text.lower():
                     return (option._replace(score=SUPPORTED),)
         return ()
+
+    def _contracted(self, short: str) -> list[Concepts]:
+        """The concepts of the chemicals whose names have an undefined short form's letters."""
+        if self.lexicon.names.label != "Chemical" or len(short) < 3:
+            return []
+        names = islice(self._full_names(), MOST_COMPARED)
+        return list({c[0].id: c for name, c in names if is_contraction(short, name)}.values())
 
     def _fuller(self, name: str) -> list[Concepts]:
         """The concepts of the names that end in a word, as "muscle rigidity" does in "rigidity"."""
