@@ -46,7 +46,7 @@ LABELS = {
 FOLDS = 4
 DECAY = 0.5
 
-Case = tuple[list[Mapping[str, float]], list[bool], float]
+Case = tuple[Sequence[Mapping[str, float]], list[bool], float]
 """The evidence for each of a mention's candidates, which of them are right, and its weight."""
 
 

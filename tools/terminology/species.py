@@ -146,7 +146,7 @@ class Taxonomy:
         if meant := [taxon for name, taxon in found.items() if name == names[0] or " " in name]:
             yield _entry(meant[0], others)
         elif len(found) == 1:
-            yield _entry(*found.values(), others)
+            yield _entry(min(found.values()), others)
         elif len(listed) == 1 and (taxon := self.by_id.get(listed[0])):
             # Most of these have been renamed since.
             if (" " in names[0]) == (taxon.rank == "species") or taxon.division == VIRUSES:

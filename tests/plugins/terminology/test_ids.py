@@ -272,6 +272,7 @@ def test_candidates_are_ranked_and_include_those_that_need_support(linker):
     assert [c.score for c in genes] == sorted((c.score for c in genes), reverse=True)
 
 
+@pytest.mark.slow
 def test_one_row_of_ones_own_changes_one_name(file):
     text = marked("[gout] [diabetic] [Chemical/aspirin] [Gene/p53]")
     own = {"Disease": [str(file("own.csv", "id,name\nX:1,gout")), "bundled"]}

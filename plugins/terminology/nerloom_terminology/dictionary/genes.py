@@ -224,7 +224,7 @@ class Genes:
         self, clues: Clues, taxon: str, may_lend: bool
     ) -> Iterable[tuple[Record, list[Sense]]]:
         """An organism's genes in a group: those with the name, or else all."""
-        members = defaultdict(
+        members: dict[Record, list[Sense]] = defaultdict(
             list, {record: [] for record in clues.learned if record.taxon == taxon}
         )
         for sense in clues.senses:

@@ -71,7 +71,7 @@ class Dictionary(Linker):
             if label in indexes[-1].taxa and indexes[-1].namespaces[label] != ["Cellosaurus"]:
                 self.genes[label] = Genes(names)
         self._parses_variants = BUNDLED in options.sources.get(VARIANT, [BUNDLED])
-        self.labels = [*self.lexicons, *[VARIANT] * self._parses_variants]
+        self.labels: list[str] = [*self.lexicons, *[VARIANT] * self._parses_variants]
         self.added_attributes = ["gene", "gene_family"] if self.genes else []
         self._warned = {*self.labels, *options.sources}
         if setup.folder and fitted["sources"] == fitting.spelt(options.sources):

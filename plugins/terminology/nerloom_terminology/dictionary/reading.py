@@ -43,7 +43,9 @@ class Reading:
         if alone and (alone[0].match in ("name", "synonym") or not is_short_form(name)):
             return alone
         options = [*alone, *self.lexicon.meaning(name).options]
-        supported = [(option,) for option in options if option.id in self._spelt_in_full]
+        supported: list[Concepts] = [
+            (option,) for option in options if option.id in self._spelt_in_full
+        ]
         if not supported and is_short_form(name):
             supported = self._by_initials.get(name.removesuffix("s"), [])
         if not supported and not alone:
