@@ -30,13 +30,13 @@ def long_forms(document: Document) -> LongForms:
         if member := _MEMBER.fullmatch(entity.text):
             found.setdefault(member[1], [entity.text])
     # Between two mentions, one letter is proof enough: "phlorizin (P)", "estradiol (E2)".
-    for long, short in pairwise(chemicals):
+    for name, symbol in pairwise(chemicals):
         is_bracketed = (
-            document.text[long.end : long.end + 2] == " (" and short.start == long.end + 2
+            document.text[name.end : name.end + 2] == " (" and symbol.start == name.end + 2
         )
-        is_symbol = len(short.text) <= 2 < len(long.text)
-        if is_bracketed and is_symbol and long.text[0].upper() == short.text[0]:
-            found.setdefault(short.text, [long.text])
+        is_symbol = len(symbol.text) <= 2 < len(name.text)
+        if is_bracketed and is_symbol and name.text[0].upper() == symbol.text[0]:
+            found.setdefault(symbol.text, [name.text])
     return found
 
 

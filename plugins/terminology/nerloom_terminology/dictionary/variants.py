@@ -97,8 +97,8 @@ def _parsed(name: str) -> tuple[str | None, re.Pattern[str] | None]:
     if found := _gene_change(name):
         sequence, change = found
         return f"HGVS:{sequence or 'c'}.{change}", None if sequence else _MITOCHONDRIAL
-    change = _protein_change(name)
-    return change and f"HGVS:p.{change}", None
+    in_protein = _protein_change(name)
+    return in_protein and f"HGVS:p.{in_protein}", None
 
 
 def _protein_change(name: str) -> str | None:
