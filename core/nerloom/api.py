@@ -41,6 +41,7 @@ from nerloom.documents.tags import (
 )
 from nerloom.errors import NerloomError, how_to_install, suggest
 from nerloom.files.storage import atomic, cache_folder
+from nerloom.memo import BatchMemo, Memo
 from nerloom.specs.choice import Choice
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ __all__ = [
     "NEXT",
     "UNTYPED",
     "Arrays",
+    "BatchMemo",
     "Callback",
     "Choice",
     "Component",
@@ -75,6 +77,7 @@ __all__ = [
     "Linker",
     "Logger",
     "Match",
+    "Memo",
     "Mixer",
     "NerloomError",
     "Offsets",

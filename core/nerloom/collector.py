@@ -21,9 +21,9 @@ def paused() -> Iterator[None]:
 
 @contextmanager
 def seldom() -> Iterator[None]:
-    """For a stream of short-lived objects, such as XML's elements. It saves a quarter there."""
+    """For a stream of short-lived objects, such as XML's elements or the offsets of words."""
     usual = gc.get_threshold()
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     try:
         yield
     finally:

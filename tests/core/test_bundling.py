@@ -79,7 +79,7 @@ def test_other_weights_are_refused_until_it_is_bundled_again(copy):
 
 def test_forgetting_words_changes_no_mention(monkeypatch):
     expected = found(*nerloom.load("biomedical").tag(TEXTS))
-    monkeypatch.setattr(word_states, "BYTES_KEPT", 20_000)
+    monkeypatch.setattr(word_states, "WORDS_KEPT", 10)
     model = pickle.loads(pickle.dumps(nerloom.load("biomedical")))
     assert found(*map(model.tag, TEXTS)) == expected
-    assert sum(map(len, model.network.stages[0].known.values())) <= 20_000
+    assert len(model.network.stages[0].known) < len({w for text in TEXTS for w in text.split()})

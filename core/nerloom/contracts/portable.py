@@ -22,10 +22,13 @@ Arrays = Mapping[str, NDArray[Any]]
 def pad(rows: Sequence[ArrayLike]) -> NDArray[Any]:
     """Stack arrays, filling each dimension out with zeros. Floats become float32."""
     arrays = [np.asarray(row) for row in rows]
-    shape = map(max, zip(*(array.shape for array in arrays), strict=True))
+    shapes = {array.shape for array in arrays}
     # An empty list has no type of its own, so the largest row decides.
-    dtype = max(arrays, key=np.size).dtype
-    padded = np.zeros((len(arrays), *shape), np.float32 if dtype.kind == "f" else dtype)
+    dtype = (arrays[0] if len(shapes) == 1 else max(arrays, key=np.size)).dtype
+    dtype = np.dtype(np.float32) if dtype.kind == "f" else dtype
+    if len(shapes) == 1:
+        return np.array(arrays, dtype)
+    padded = np.zeros((len(arrays), *map(max, zip(*shapes, strict=True))), dtype)
     for index, array in enumerate(arrays):
         corner: Any = (index, *map(slice, array.shape))
         padded[corner] = array

@@ -59,7 +59,7 @@ class Sentence:
     """The parse of the words, if the spec has a parser."""
     tree: Parse | None = None
     """Its gold parse, if it is from a treebank; None outside training."""
-    word_ids: Sequence[int] = ()
+    word_ids: Sequence[int] = field(default=(), repr=False, compare=False)
     """The word that owns each piece; set once the encoder has prepared the sentence."""
     document: Document | None = field(default=None, repr=False, compare=False)
     """Where it stands. Its entities are the gold ones in training, and else none."""
@@ -115,7 +115,10 @@ def sentence_of(document: Document, number: int) -> Sentence:
     if not joined.isprintable():
         words = list(map(_as_read, words))
     parse = document.parses[number] if document.parses else None
-    return Sentence(words, parse=parse, document=document, number=number, offsets=offsets)
+    word_ids = range(len(words))  # as most encoders leave them, which saves a copy
+    return Sentence(
+        words, parse=parse, word_ids=word_ids, document=document, number=number, offsets=offsets
+    )
 
 
 def _as_read(word: str) -> str:

@@ -41,6 +41,7 @@ def inspect(inputs: Sequence[str], reader: Reader) -> dict[str, Any]:
     return inspection.inspect(parts, segmenter, problems.messages) | {"skipped": problems.skipped}
 
 
+@collector.seldom()
 def tag(
     model: PathName,
     inputs: Sequence[str],

@@ -21,9 +21,13 @@ CHUNK_DOCUMENTS = 2000
 
 
 def stream(steps: Steps, documents: Iterable[Document]) -> Iterator[Document]:
-    """While the later steps have one chunk, another thread segments and parses the next."""
-    early = _early(steps)
-    later, chunks = steps[len(early) :], _chunks(documents)
+    """While the later steps have one chunk, another thread has any parser parse the next."""
+    early, chunks = _early(steps), _chunks(documents)
+    if not of_type(steps, Parsing):
+        for chunk in chunks:
+            yield from run(steps, chunk)
+        return
+    later = steps[len(early) :]
     ready = run(early, next(chunks))
     with ThreadPoolExecutor(1) as helper:
         for following in chunks:

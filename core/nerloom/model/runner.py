@@ -83,7 +83,8 @@ class Runner(ABC):
             if len(first_pieces) != size or (steps[first_pieces] != 1).any() or steps[0] != 1:
                 name = type(encoder).__name__
                 raise NerloomError(f"{name} must give each word at least one piece, in order.")
-        sentence = replace(sentence, word_ids=word_ids)
+        if sentence.word_ids != word_ids:
+            sentence = replace(sentence, word_ids=word_ids)
         features = [encoded, *(stage.prepare(sentence) for stage in others)]
         costs = [stage.batch_cost(own) for stage, own in zip(stages, features, strict=True)]
         return Example(len(word_ids), first_pieces, features, max(len(word_ids), *costs))

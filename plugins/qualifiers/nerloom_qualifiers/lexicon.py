@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, compress, count, filterfalse, pairwise, product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from nerloom.api import NerloomError, suggest
+from nerloom.api import Memo, NerloomError, suggest
 from nerloom_qualifiers import Cues, Sides
 from nerloom_qualifiers import tokens as t
 from nerloom_qualifiers.screen import Screen
@@ -20,25 +20,9 @@ from nerloom_qualifiers.tokens import Token
 
 ATTRIBUTES = ("negated", "uncertain", "family")
 Phrase = tuple[str, ...]
-Value = TypeVar("Value")
 
 _INFIXES = ("be", "been", "yet")
 _SLOT = re.compile(r"\[([^\]]+)\]|(\S+)")
-
-
-class _Memo(dict[str, Value]):
-    """A function's results. A hit takes a third of the time that one of `lru_cache` does."""
-
-    LIMIT = 2**16
-
-    def __init__(self, function: Callable[[str], Value]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> Value:
-        if len(self) >= self.LIMIT:
-            self.clear()
-        self[key] = value = self.function(key)
-        return value
 
 
 class Lexicon:
@@ -72,8 +56,8 @@ class Lexicon:
         self._prefixes = {phrase[:n] for phrase in longer for n in range(2, len(phrase))}
         self._openings = {(p[0], second) for p in longer for second in (p[1], *_INFIXES)}
         self.may_hold_cue = Screen(p for p, token in self.phrases.items() if token.attribute)
-        self.token = _Memo(self._token).__getitem__
-        self._words_in = _Memo(self._words_of_chunk).__getitem__
+        self.token = Memo(self._token).__getitem__
+        self._words_in = Memo(self._words_of_chunk).__getitem__
 
     def words_of(self, text: str) -> list[str]:
         """Without the adverbs, which change no scope."""

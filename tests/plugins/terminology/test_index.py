@@ -8,7 +8,7 @@ from nerloom_terminology.index.compiling import compile_index
 from nerloom_terminology.index.container import ROWS_IN_BLOCK, VERSION, Rows, pack_rows
 from nerloom_terminology.index.entry import Entry, NameType
 from nerloom_terminology.index.keys import Case, key_of
-from nerloom_terminology.terms.values import Matcher
+from nerloom_terminology.terms.matcher import Matcher
 
 ENTRIES = [
     Entry("X:2", "Common cold", ["cold", "coryza"], "Disease", "disease"),

@@ -8,7 +8,7 @@ from helpers import TINY_SPEC, build, found
 from nerloom.api import Sentence
 from nerloom.testing import check_component
 from nerloom_terminology.index import store
-from nerloom_terminology.terms import values as v
+from nerloom_terminology.terms import matcher as v
 
 DISEASES = "id,name\nD:1,heart failure\nD:2,acute heart failure\nD:3,gout\nD:4,failure to thrive"
 DRUGS = "id,name\nC:1,aspirin\nC:2,heart drops\nC:3,5-HT"
@@ -24,7 +24,8 @@ def options(file):
 def values_of(options, words, word_ids=None):
     """[pieces, values, groups]: Chemical, then Disease."""
     sentence = Sentence(words.split(), word_ids=word_ids or range(len(words.split())))
-    values = build("mixer", "terms", options, width=4).prepare(sentence)["values"]
+    mixer = build("mixer", "terms", options, width=4)
+    [values] = mixer.collate([mixer.prepare(sentence)])["values"]
     return values.reshape(len(values), v.N_VALUES, 2) / v.ON
 
 
@@ -54,6 +55,15 @@ def test_a_name_matches_whole_words_however_they_are_split(options):
     assert values_of(options, "5HT")[:, v.LONGEST, 0].tolist() == [1]
     assert values_of(options, "( 5 - HT )")[:, v.LONGEST, 0].tolist() == [0, 1, 1, 1, 0]
     assert values_of(options, "5 - HT2")[:, v.LONGEST, 0].tolist() == [0, 0, 0]
+
+
+def test_no_name_reaches_into_the_next_sentence_of_a_batch(options):
+    mixer = build("mixer", "terms", options, width=4)
+    sentences = [["acute", "heart"], ["failure", "."], ["gout"]]
+    features = [mixer.prepare(Sentence(words)) for words in sentences]
+    values = mixer.collate(features)["values"].reshape(3, 2, v.N_VALUES, 2)
+    assert not values[:, :, v.BEGINS : v.ENDS + 1].any()
+    assert values[2, 0].any() and not values[2, 1].any()
 
 
 def test_a_word_has_its_share_and_count_among_each_groups_names(options):
@@ -112,7 +122,8 @@ def test_kinds_tell_brands_and_cell_lines_and_their_letter_case():
     mixer = build("mixer", "terms", {"kinds": True}, width=1)
     kinds = mixer.matchers[0].index.kinds
     sentence = Sentence(["Lipitor", "HeLa", "hela", "MCF", "-", "7", "table"], word_ids=range(7))
-    values = mixer.prepare(sentence)["values"][:, -4 * len(kinds) :].reshape(7, 4, -1) > 0
+    values = mixer.collate([mixer.prepare(sentence)])["values"][..., -4 * len(kinds) :]
+    values = values.reshape(7, 4, -1) > 0
     assert values[0, 0, kinds.index("brand")]
     cell_line = values[:, :, kinds.index("cell line")].astype(int).tolist()
     assert cell_line[1:3] == [[1, 1, 0, 0], [1, 0, 0, 0]]

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of
+from nerloom.api import Arrays, BatchMemo, Features, Portable, Sentence, Setup, mask_of
 from nerloom_encoders import BIOMEDICAL, LexicalOptions
 from nerloom_encoders.lexical.subwords import SubwordVectors
 from nerloom_encoders.lexical.vectors import TABLE, StaticVectors
@@ -20,7 +20,7 @@ WINDOW = 4
 START, END = b"\xfe", b"\xff\xff"
 # Of a longer word, such as a gene sequence, the convolution sees so many bytes from each end.
 REACH = 12
-WORDS_KEPT = 30_000
+WORDS_KEPT = 15_000
 
 Description = tuple[int, bytes, bytes]
 """A word's number, its spelling and its static vector."""
@@ -45,7 +45,7 @@ class Spellings(Portable):
             _vectors(source, options, setup.folder and _place(setup.folder, number))
             for number, source in enumerate(options.vector_sources())
         ]
-        self.known: dict[str, Description] = {}
+        self.known = BatchMemo(self._described, WORDS_KEPT)
 
     def prepare(self, sentence: Sentence) -> Features:
         return {"words": sentence.words}
@@ -58,7 +58,7 @@ class Spellings(Portable):
         mask = mask_of(list(map(len, rows)))
         places = np.zeros(mask.shape, np.int64)
         places[mask] = list(map(distinct.__getitem__, words))
-        ids, spellings, vectors = zip(*self._described(list(distinct)), strict=True)
+        ids, spellings, vectors = zip(*self.known.of(list(distinct)), strict=True)
         letters = np.frombuffer(b"".join(spellings), np.uint8).astype(np.int64)
         sizes = np.fromiter(map(len, spellings), np.int64) - WINDOW + 1
         # Each word's windows stop short of the next word.
@@ -78,13 +78,10 @@ class Spellings(Portable):
             _place(folder, number).mkdir(exist_ok=True)
             vectors.save(_place(folder, number))
 
-    def _described(self, words: Sequence[str]) -> list[Description]:
-        known = self.known = self.known if len(self.known) < WORDS_KEPT else {}
-        if new := [word for word in words if word not in known]:
-            tables = [np.zeros((len(new), 0), np.int8), *(v.of(new) for v in self.vectors)]
-            for word, vector in zip(new, map(bytes, np.hstack(tables)), strict=True):
-                known[word] = self.vocabulary.get(_form(word), UNKNOWN), _spelling(word), vector
-        return list(map(known.__getitem__, words))
+    def _described(self, words: Sequence[str]) -> Iterator[Description]:
+        tables = [np.zeros((len(words), 0), np.int8), *(v.of(words) for v in self.vectors)]
+        for word, vector in zip(words, np.hstack(tables), strict=True):
+            yield self.vocabulary.get(_form(word), UNKNOWN), _spelling(word), vector.tobytes()
 
 
 def _vectors(

@@ -9,9 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from nerloom.api import Arrays, Features, NerloomError, Portable, Sentence, Setup, mask_of, pad
+from nerloom.api import (
+    Arrays,
+    Features,
+    Memo,
+    NerloomError,
+    Portable,
+    Sentence,
+    Setup,
+    mask_of,
+    pad,
+)
 from nerloom_encoders import TransformerOptions
-from nerloom_encoders.memo import Memo
 from nerloom_encoders.tokenizer import WordSplitter
 
 log = logging.getLogger("nerloom")

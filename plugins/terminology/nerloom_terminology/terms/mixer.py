@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from nerloom.api import Inputs, Mixer, Setup
 from nerloom_terminology import TermsOptions
-from nerloom_terminology.terms.values import ON, TermValues
+from nerloom_terminology.terms.matcher import ON
+from nerloom_terminology.terms.values import TermValues
 
 
 class Terms(TermValues, Mixer):
