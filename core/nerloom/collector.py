@@ -30,6 +30,12 @@ def seldom() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+def settle() -> None:
+    """Count all that exists as old, without the scan that would show it to be. For start-up."""
+    gc.freeze()
+    gc.unfreeze()
+
+
 def skip_at_exit() -> None:
     """Its last passes take a seventh of a short command, for memory that is freed anyway."""
     atexit.register(gc.freeze)

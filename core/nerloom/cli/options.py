@@ -112,6 +112,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         with collector.paused():
             for name, group in groups.items():
                 given[name] = group(*map(given.pop, signature(group).parameters))
+            collector.settle()
         command(**given)
 
     by_name = [option.replace(kind=Parameter.KEYWORD_ONLY) for option in options]

@@ -1,11 +1,15 @@
 """The light description of a component: all that listing plugins or checking a spec needs."""
 
+import ast
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
-from inspect import cleandoc
+from inspect import cleandoc, getsource
+from itertools import pairwise
 from os.path import exists
 from pathlib import Path
 from pkgutil import resolve_name
+from textwrap import dedent
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
@@ -21,16 +25,21 @@ class Options(BaseModel):
     """A component with no options."""
 
     # Subclasses: the class's docstring is the component's help, and a field's is the option's.
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     fixed_by_training: ClassVar[tuple[str, ...]] = ()
     """A stage's options that `--init` may not change, though the weights would keep their shape."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> Any:
+        # With `use_attribute_docstrings`, every command would parse every plugin's source.
+        described = handler(schema)
+        properties = handler.resolve_ref_schema(described).get("properties", {})
+        for owner in cls.__mro__[: cls.__mro__.index(Options)]:
+            for name, docstring in _field_docstrings(owner):
+                if name in properties:
+                    properties[name].setdefault("description", docstring)
+        return described
 
     def fine_tunes(self) -> bool:
         """Whether a stage with these options trains pretrained weights, and so suits low rates."""
@@ -84,6 +93,16 @@ class Component:
         """Import its class, or its half without torch, if it has one."""
         factory = self.portable if portable else self.factory
         return resolve_name(factory) if isinstance(factory, str) else factory
+
+
+def _field_docstrings(owner: type) -> Iterator[tuple[str, str]]:
+    """There are none if the source is not at hand, as at a prompt."""
+    with suppress(OSError, TypeError, SyntaxError):
+        [definition] = ast.parse(dedent(getsource(owner))).body
+        for statements in pairwise(ast.iter_child_nodes(definition)):
+            match statements:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(docstring))):
+                    yield name, cleandoc(docstring)
 
 
 def _leaves(value: Any) -> Iterator[Any]:
