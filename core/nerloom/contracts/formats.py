@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import filterfalse
 from pathlib import Path
 from typing import ClassVar, TextIO
 
@@ -37,8 +38,9 @@ class Target:
 
     def count_lost(self, owner: Document | Entity, keeps: Callable[[str], bool]) -> None:
         """Count what a document or a mention has that `keeps` refuses, as `Format.keeps` would."""
-        lost = {key for key in owner.extra if not keeps(key)}
-        lost |= {name for name in owner.details if not keeps(f"details.{name}")}
+        lost = set(filterfalse(keeps, owner.extra))
+        if owner.details:
+            lost |= {name for name in owner.details if not keeps(f"details.{name}")}
         if isinstance(owner, Entity):
             if owner.concepts and not keeps("concept"):
                 lost.add("concept")

@@ -22,7 +22,9 @@ def abbreviations_in(text: str) -> Iterator[tuple[str, Offsets]]:
         if (start := _long_form_start(bracket[1], text, low, end)) is not None:
             yield bracket[1], (start, end)
     for bracket in _SPELT_OUT.finditer(text):
-        word = _LAST_WORD.search(text, max(bracket.start() - 20, 0), bracket.start())
+        if text[(low := max(bracket.start() - 20, 0)) : bracket.start()].islower():
+            continue  # as most are, and no word there can be a short form
+        word = _LAST_WORD.search(text, low, bracket.start())
         # Any word may stand before a bracket, so this order needs more proof.
         if word and sum(map(str.isupper, word[1])) > 1 and len(bracket[1]) > 2 * len(word[1]):
             start = _long_form_start(word[1], text, *bracket.span(1))

@@ -90,10 +90,10 @@ def _records(document: Document) -> list[dict[str, Any]]:
 
 
 def _is_section(value: Any) -> bool:
-    match value:
-        case {"start": int(), "end": int(), "name": str()}:
-            return True
-    return False
+    if not isinstance(value, dict):
+        return False
+    start, end, name = value.get("start"), value.get("end"), value.get("name")
+    return isinstance(start, int) and isinstance(end, int) and isinstance(name, str)
 
 
 def _of_passage(passage: dict[str, Any]) -> dict[str, Any]:

@@ -119,7 +119,13 @@ class Utf16:
 
 
 def entity_record(entity: Entity) -> dict[str, Any]:
-    record = {name: getattr(entity, name) for name in ("start", "end", "label", "text", "score")}
+    record: dict[str, Any] = {
+        "start": entity.start,
+        "end": entity.end,
+        "label": entity.label,
+        "text": entity.text,
+        "score": entity.score,
+    }
     if entity.fragments:
         record["fragments"] = entity.fragments
     if not entity.well_formed:

@@ -18,7 +18,7 @@ from nerloom_formats.tables import formulas
 from nerloom_formats.tables.rows import ENTITIES
 
 DOCUMENT_COLUMNS: dict[str, type] = {"id": str, "text": str, ENTITIES: str}
-BATCH = 5000
+BATCH = 2000
 _IN_A_ROW = {*MENTION_COLUMNS, *concepts.KEPT, "attributes"}
 
 
@@ -96,7 +96,8 @@ def _document_rows(
         if escapes_formulas and formulas.escaped(document.text) != document.text:
             ranges = {name: formulas.shifted(value) for name, value in ranges.items()}
         own = {"id": document.id, "text": document.text}
-        yield own | columns_of(document, [*own, *ranges]) | ranges
+        cells = {name: as_text(value) for name, value in ranges.items()}  # a third of the memory
+        yield own | columns_of(document, [*own, *ranges]) | cells
 
 
 def _mention_rows(documents: Iterable[Document], target: Target) -> Iterator[Record]:

@@ -6,13 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat
 from math import log1p
+from operator import mul
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nerloom.api import Concept
 from nerloom_terminology.dictionary.gene_names import is_plural, other_names
-from nerloom_terminology.dictionary.lexicon import LEAST_SHARE, MATCHES, NAMES_KEPT
+from nerloom_terminology.dictionary.lexicon import LEAST_SHARE, MATCHES
 from nerloom_terminology.dictionary.names import Names
 from nerloom_terminology.dictionary.organisms import MOUSE, RAT, TAXON
 from nerloom_terminology.index.entry import FAMILY, HUMAN, NameType
@@ -29,6 +31,8 @@ MAMMALS = (*LENDERS, "9544", "9615", "9913")
 FEWEST_FOR_AMBIGUOUS = 3
 # A name is a family's if this share of its training documents give it no id.
 FAMILY_SHARE = 0.3
+# Fewer than of other names, as each has its evidence for several genes.
+GENES_KEPT = 12_000
 _PREFIXED = re.compile(r"[a-z][A-Z]{2,}")
 
 Evidence = Mapping[str, float]
@@ -36,7 +40,7 @@ Evidence = Mapping[str, float]
 
 def weight_of(evidence: Evidence) -> float:
     """What some evidence adds to a gene's log odds."""
-    return sum(WEIGHTS.get(kind, 0) * amount for kind, amount in evidence.items())
+    return sum(map(mul, map(WEIGHTS.get, evidence, repeat(0)), evidence.values()))
 
 
 @dataclass
@@ -96,9 +100,9 @@ class Genes:
 
     def __init__(self, names: Names) -> None:
         self.names = names
-        self.meanings = lru_cache(NAMES_KEPT)(self._meanings)
-        self.candidates = lru_cache(NAMES_KEPT)(self._candidates)
-        self.concept = lru_cache(NAMES_KEPT)(self._concept)
+        self.meanings = lru_cache(GENES_KEPT)(self._meanings)
+        self.candidates = lru_cache(GENES_KEPT)(self._candidates)
+        self.concept = lru_cache(GENES_KEPT)(self._concept)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Genes, (self.names,)  # The caches do not pickle.
