@@ -23,10 +23,10 @@ def test_the_spelling_part_is_a_convolution_with_max_pooling():
 
 def test_a_words_vector_is_the_mean_of_its_pieces(bert):
     encoder = build("encoder", "lexical", {"vectors": str(bert), "vector_width": 8}, fitted=[])
-    pieces = list(map(encoder.vectors.splitter.tokenizer.token_to_id, ["famo", "##tidine"]))
+    pieces = list(map(encoder.vectors[0].splitter.tokenizer.token_to_id, ["famo", "##tidine"]))
     vectors = encode(encoder, "\u200b", "famotidine")[:, -8:]
     assert not vectors[0].any()
-    assert (32 * vectors[1]).tolist() == encoder.vectors.table[pieces].mean(0).round().tolist()
+    assert (32 * vectors[1]).tolist() == encoder.vectors[0].table[pieces].mean(0).round().tolist()
 
 
 @pytest.mark.slow
