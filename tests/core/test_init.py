@@ -59,8 +59,10 @@ def test_labels_are_matched_by_name_when_one_is_added_between_them(cli, file, tm
     assert named(tuned.tag(TEXT)) == named(gold)
 
 
-def test_a_new_label_is_learned_and_the_old_ones_are_kept(model, model_folder, tmp_path):
-    tuned = nerloom.train(init=model_folder, train=gene_sentences(), out=tmp_path)
+@pytest.mark.slow
+def test_a_new_label_is_learned_and_the_old_ones_are_kept(tmp_path):
+    model, quick = nerloom.load("biomedical"), {"training": {"batch_size": 8, "adversarial": 0}}
+    tuned = nerloom.train(init="biomedical", train=gene_sentences(), out=tmp_path, overrides=quick)
     assert named(tuned.tag("Tests found TP53 again.")) == [("TP53", "Gene")]
     assert tuned.evaluate("sample").f1 >= model.evaluate("sample").f1 - 0.02
 

@@ -51,7 +51,7 @@ def test_going_on_with_one_label_scores_that_one_and_keeps_the_other(tmp_path):
     ("label", "typed", "rates"),
     [
         ("Disease", {}, {1e-3}),
-        ("Finding", {}, {1e-4, 1e-2}),
+        ("Finding", {}, {3e-4, 1e-2}),
         ("Disease", {"learning_rate": 6e-3}, {6e-3}),
     ],
 )

@@ -93,7 +93,7 @@ def test_rates_fall_from_the_top_layer_to_the_embeddings(bert):
     training = {"learning_rate": 1, "pretrained_learning_rate": 0.1, "layer_decay": 0.5}
     spec = {"encoder": {"name": "transformer", "model": str(bert)}, "training": training}
     network, options = network_of(spec), load_spec(spec, REGISTRY).training
-    rates = {id(w): g["peak"] for g in parameter_groups(network, options) for w in g["params"]}
+    rates = {id(w): g["peak"] for g in parameter_groups(network, options, {}) for w in g["params"]}
     inner = network.encoder.network
     parts = network.decoder, inner.encoder.layer[0], inner.embeddings
     assert [{rates[id(w)] for w in part.parameters()} for part in parts] == [{1}, {0.1}, {0.05}]

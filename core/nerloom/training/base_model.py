@@ -80,7 +80,8 @@ class BaseModel:
         training = settings["training"]
         training["callbacks"] = self.saved.manifest["spec"]["training"].get("callbacks", [])
         del training["passes"]  # they name the corpora that it learned from
-        if training["pretrained_learning_rate"] == self.spec.training.implied_pretrained_rate():
+        implied = training["learning_rate"], self.spec.training.implied_pretrained_rate()
+        if training["pretrained_learning_rate"] in implied:
             del training["pretrained_learning_rate"]  # so that it follows the user's rate
         # The rate of a first training would undo that training.
         training["learning_rate"] = min(training["learning_rate"], NEW_RATE)

@@ -68,7 +68,7 @@ class Learner:
         self.words_per_step = words_per_sentence * options.batch_size * options.accumulate
         network.to(accelerator.device)
         if options.compile:
-            for stage in network.tagging_stages[:-1]:
+            for stage in (network.encoder, *network.mixers):
                 stage.compile(dynamic=True)
         optimizer = _optimizer(options, parameter_groups(network, options, rate_factors))
         with room_for_weights():

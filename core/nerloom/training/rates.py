@@ -11,7 +11,7 @@ from nerloom.specs.training import TrainingOptions
 # When fine-tuning, the weights of new labels start from nothing, and learn so many times as fast.
 NEW_LABEL_FACTOR = 10
 # If the data has no old label, the other weights learn slowly, or the old labels would fade.
-OLD_WEIGHTS_FACTOR = 0.1
+OLD_WEIGHTS_FACTOR = 0.3
 
 
 def fine_tuning_factors(
