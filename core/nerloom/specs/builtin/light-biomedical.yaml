@@ -1,6 +1,7 @@
-# `light`, told which words are in the names of diseases, chemicals, genes and species.
+# `light` with word vectors from PubMed, told which words are in the names of a terminology.
 extends: light
-mixers: [terms, {name: bilstm, dropout: 0.2}]
+encoder: {vectors: [sentence-transformers/all-MiniLM-L6-v2, biomedical]}
+mixers: [{name: terms, kinds: true}, {name: bilstm, dropout: 0.2}]
 refiners: [abbreviations]
 training:
   epochs: 8
