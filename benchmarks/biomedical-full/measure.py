@@ -9,13 +9,14 @@ that a change has made the model brittle: they are never trained on, and are evi
 import argparse
 import logging
 from dataclasses import replace
-
-from build import CORPORA, HERE
+from pathlib import Path
 
 import nerloom
 from nerloom import Document, Model, Scores
 from nerloom.data.corpora import Corpus
 from nerloom.documents.labels import labels_in, relabel
+
+HERE = Path(__file__).parent
 
 
 def gold_of(corpus: str, split: str, model: Model) -> list[Document]:
@@ -65,7 +66,7 @@ def id_rows(name: str, scores: Scores) -> list[list[str]]:
 
 
 def main(model: Model, split: str) -> None:
-    golds = {f"`{corpus}`": gold_of(corpus, split, model) for corpus in CORPORA}
+    golds = {f"`{corpus}`": gold_of(corpus, split, model) for corpus in model.training["test"]}
     scores = {name: scored(model, gold) for name, gold in golds.items()}
     mentions = [row for name in scores for row in mention_rows(name, scores[name])]
     capitals = scored(model, list(map(in_capitals, golds["`biored`"])))

@@ -26,6 +26,7 @@ def test_it_tags_offline(cli):
     [
         ("- asthma\n- hypertension\n- pneumonia\n", ["asthma", "hypertension", "pneumonia"]),
         ("asthma\nhypertension\npneumonia\n", ["asthma", "hypertension", "pneumonia"]),
+        ("gout", ["gout"]),
         ("She had acute renal\nfailure.", ["acute renal\nfailure"]),
         ("Hyper\xadtension was seen.", ["Hyper\xadtension"]),
         ("She had hyper-\ntension.", ["hyper-\ntension"]),

@@ -10,6 +10,7 @@ from helpers import REGISTRY, ROOT, named
 from nerloom import Document, Entity
 from nerloom.model.folder import BUNDLED
 from nerloom.specs.spec import load_spec
+from nerloom_encoders.lexical import subwords
 
 FOLDER = BUNDLED / "biomedical-full"
 TEXT = "Pembrolizumab was given for BRAF V600E melanoma after COVID-19 in mice."
@@ -44,12 +45,13 @@ def test_it_reads_a_list(model):
     assert found == [("asthma", "Disease"), ("heparin", "Chemical"), ("HeLa", "CellLine")]
 
 
-def test_it_fits_in_twelve_megabytes():
-    assert sum(path.stat().st_size for path in FOLDER.rglob("*") if path.is_file()) <= 12_000_000
+def test_it_fits_in_twenty_megabytes_with_its_vectors():
+    files = [subwords.BUNDLED, *(path for path in FOLDER.rglob("*") if path.is_file())]
+    assert sum(path.stat().st_size for path in files) <= 20_000_000
 
 
 def test_it_was_trained_by_the_spec_that_rebuilds_it(model):
-    committed = load_spec(ROOT / "tools/biomedical-full/second.yaml", REGISTRY)
+    committed = load_spec(ROOT / "tools/biomedical-full/third.yaml", REGISTRY)
     assert load_spec(model.spec, REGISTRY).decisive_settings() == committed.decisive_settings()
 
 

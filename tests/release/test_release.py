@@ -7,18 +7,18 @@ from pathlib import Path
 import pytest
 
 import nerloom
-from helpers import found, load_on_torch, read
+from helpers import found, read
 from nerloom.model.folder import BUNDLED
 from nerloom.testing import check_component
 
 HERE = Path(__file__).parent
 RELEASES = ["a35f85e", "ba059d9"]
 MENTIONS = {name: json.loads((HERE / name / "mentions.json").read_text()) for name in RELEASES}
-# These compute in int8, which rounds differently from one processor to the next.
-IN_INT8 = ("biomedical", "biomedical-full", "export-int8")
+# The bundled models are trained anew from one release to the next.
+STORED = [(r, name) for r in RELEASES for name in MENTIONS[r] if not (BUNDLED / name).exists()]
 
 
-def assert_answers(documents, answers, gap=1e-4, ids=True):
+def assert_answers(documents, answers, gap=1e-4):
     """`answers` has each text's rows of start, end, label, score and, since ba059d9, concepts."""
     assert any(answers.values())
     assert [document.text for document in documents] == list(answers)
@@ -27,22 +27,15 @@ def assert_answers(documents, answers, gap=1e-4, ids=True):
         for entity, (_, _, _, score, *linked) in zip(document.entities, rows, strict=True):
             concepts = linked[0] if linked else []
             assert entity.score == pytest.approx(score, abs=gap)
-            if ids:
-                assert [[c.id, c.name] for c in entity.concepts] == [c[:2] for c in concepts]
+            assert [[c.id, c.name] for c in entity.concepts] == [c[:2] for c in concepts]
 
 
-@pytest.mark.parametrize(("release", "name"), [(r, name) for r in RELEASES for name in MENTIONS[r]])
+@pytest.mark.parametrize(("release", "name"), STORED)
 def test_a_model_gives_the_same_answers(stored, release, name):
     stored(release)
     answers = MENTIONS[release][name]
-    gap = 0.02 if name in IN_INT8 else 1e-4
-    # The bundled terminology has grown, so its model now gives a mouse's gene the mouse's id.
-    assert_answers(nerloom.load(name).tag([*answers]), answers, gap, name != "biomedical-full")
-
-
-def test_biomedical_has_the_weights_of_the_first_release():
-    answers = MENTIONS["a35f85e"]["biomedical"]
-    assert_answers(load_on_torch(BUNDLED / "biomedical").tag([*answers]), answers)
+    gap = 0.02 if name == "export-int8" else 1e-4  # int8 rounds differently on other processors
+    assert_answers(nerloom.load(name).tag([*answers]), answers, gap)
 
 
 @pytest.mark.parametrize("name", ["terms", "linker", "export"])

@@ -1,4 +1,8 @@
-# `light`, narrowed to fit in 8 MB.
+# `light`, on the bundled word vectors, and shown lists, lone names and capitals.
 extends: light
-encoder: {embedding: 32, vector_width: 160}
+encoder: {embedding: 32, vectors: biomedical}
 refiners: [abbreviations]
+training:
+  epochs: 9
+  swap_mentions: 0
+  augment: {mentions: 0.45, notes: 0.15, capitals: 0.04}
