@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test quick lint reference bench
+.PHONY: install demo test quick lint reference bench bench-tagging
 
 install: .venv/installed
 
@@ -31,6 +31,13 @@ ARGS ?= --results=benchmarks/results/speed.json
 bench: install
 	OMP_NUM_THREADS=$${OMP_NUM_THREADS:-1} ORT_DISABLE_TELEMETRY=1 \
 		$(BIN)/pytest benchmarks/speed --benchmark-quiet $(ARGS)
+
+# The bundled models alone. RELEASE is the python of an install of ba059d9; RECORDS takes a slice.
+TAGGING = parquet or real_file or test_bundled or test_workers or test_compiling or test_start
+bench-tagging: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest benchmarks/speed --benchmark-quiet -k "$(TAGGING)" \
+		--pubmed=$(PUBMED) --release=$(RELEASE) $(RECORDS:%=--records=%) $(ARGS)
+	$(BIN)/python benchmarks/speed_tables.py
 
 lint: install
 	$(BIN)/ruff check

@@ -1,7 +1,10 @@
 """Times each contender on text that it has not seen, and keeps every figure with its rounds."""
 
+import gzip
 import json
 import os
+import subprocess
+import sys
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -19,12 +22,21 @@ from speed_tables import tables
 FIGURES = []
 LIBRARIES = ("numpy", "onnxruntime", "spacy", "torch", "transformers")
 EXTENSIONS = ("avx2", "avx512f", "avx512_vnni", "avx_vnni")
+# A process forked from this large one would count this one's memory as its own.
+MEASURE = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+)
 
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu")
     parser.addoption("--bert", default="google-bert/bert-base-cased", help="A BERT-base model.")
     parser.addoption("--results", type=Path, help="A JSON file for the raw results.")
+    parser.addoption("--pubmed", type=Path, help="A .xml.gz file of PubMed's baseline or updates.")
+    parser.addoption("--records", type=int, help="Use only the first so many of that file.")
+    parser.addoption("--release", type=Path, help="The `python` that has release ba059d9.")
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +73,37 @@ def abstracts():
 def sentences():
     """Documents of one sentence each, with their words and mentions."""
     return list(Corpus.find("ncbi-disease").read("test", nerloom.Reader()))
+
+
+@pytest.fixture(scope="session")
+def release(request):
+    return request.config.getoption("release") or pytest.skip("needs --release")
+
+
+@pytest.fixture(scope="session")
+def pubmed(request, tmp_path_factory):
+    path = request.config.getoption("pubmed") or pytest.skip("needs --pubmed")
+    if not (left := request.config.getoption("records")):
+        return path
+    part = tmp_path_factory.mktemp("pubmed") / path.name
+    with gzip.open(path) as whole, gzip.open(part, "wb", compresslevel=6) as file:
+        for line in whole:
+            file.write(line)
+            if not (left := left - line.count(b"</PubmedArticle>")):
+                file.write(b"</PubmedArticleSet>\n")
+                break
+    return part
+
+
+@pytest.fixture(scope="session")
+def measure():
+    """Any numbers that a command prints, then its CPU seconds and its peak MB."""
+
+    def run(*command):
+        printed = subprocess.check_output([sys.executable, "-c", MEASURE, *command])
+        return tuple(map(float, printed.split()))
+
+    return run
 
 
 @pytest.fixture
@@ -143,5 +186,9 @@ def pytest_terminal_summary(terminalreporter, config):
             "threads": torch.get_num_threads(),
             "libraries": {name: version(name) for name in LIBRARIES},
         }
-        lines = ",\n".join(map(json.dumps, FIGURES))
+        # A run of some of the tests keeps the tables of the others.
+        earlier = json.loads(path.read_text())["figures"] if path.exists() else []
+        groups = {figure["group"] for figure in FIGURES}
+        kept = [figure for figure in earlier if figure["group"] not in groups]
+        lines = ",\n".join(map(json.dumps, [*FIGURES, *kept]))
         path.write_text(f'{{"machine": {json.dumps(machine)},\n"figures": [\n{lines}\n]}}\n')

@@ -10,11 +10,6 @@ import pytest
 import nerloom
 
 TAG = [sys.executable, "-m", "nerloom", "tag", "biomedical"]
-# A process forked from this large one would count this one's memory as its own.
-PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def many(abstracts, start, stop):
@@ -38,11 +33,10 @@ def test_workers(record, jobs, cores, abstracts, tmp_path):
 @pytest.mark.parametrize(
     ("name", "count"), [("base: 2,000 abstracts", 2_000), ("20,000 abstracts", 20_000)]
 )
-def test_memory(record, name, count, abstracts, tmp_path):
+def test_memory(record, measure, name, count, abstracts, tmp_path):
     nerloom.write(many(abstracts, 0, count), tmp_path / "in.jsonl")
     command = [*TAG, tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl"]
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
-    record("Peak memory: MB", name, peak / 1024)
+    record("Peak memory: MB", name, measure(*command)[-1])
 
 
 def test_small_files(record, abstracts, tmp_path):

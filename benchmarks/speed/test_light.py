@@ -51,7 +51,7 @@ def test_bundled(in_turns, rounds, spacy_folder, device, tmp_path):
     """Which library multiplies spaCy's matrices faster depends on the processor."""
     works = {}
     for library in ["BLIS", "NumPy"] if device == "cpu" else ["CuPy"]:
-        for batch_size in (4, 16, 64):
+        for batch_size in (16, 64):
             name = f"peer: spaCy on {library}, batches of {batch_size}"
             works[name] = spacy_tagger(spacy_folder, library, batch_size)
     for name in sorted(path.name for path in BUNDLED.iterdir()):

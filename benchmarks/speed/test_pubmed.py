@@ -1,21 +1,17 @@
 """Converting a file shaped like one of PubMed's baseline, against only parsing it."""
 
 import gzip
-import subprocess
 import sys
 from collections import defaultdict
+from functools import partial
 from itertools import cycle, islice
 from statistics import median
 from xml.sax.saxutils import escape
 
 import pytest
 
-# A process forked from this large one would count this one's memory as its own.
-MEASURE = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
-    "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-)
+import nerloom
+
 PEERS = {
     "ElementTree's iterparse": """
 import gc, gzip, sys
@@ -34,7 +30,7 @@ for _, element in iterparse(gzip.open(sys.argv[1]), tag="PubmedArticle", remove_
 """,
 }
 
-READING = "import sys, nerloom; assert sum(1 for _ in nerloom.read(sys.argv[1])) == 30_000"
+READING = "import sys, nerloom; assert sum(1 for _ in nerloom.read(sys.argv[1]))"
 
 AUTHOR = """
           <Author ValidYN="Y">
@@ -120,12 +116,20 @@ def baseline(abstracts, tmp_path):
     return write
 
 
-def seconds_and_megabytes(*arguments):
-    command = [sys.executable, "-c", MEASURE, sys.executable, *arguments]
-    return tuple(map(float, subprocess.check_output(command).split()))
+def test_reading_a_real_file(record, measure, pubmed):
+    programs = {"peer: lxml's iterparse": PEERS["lxml's iterparse"], "`nerloom.read`": READING}
+    rounds = defaultdict(list)
+    for _ in range(3):
+        for name, program in programs.items():
+            rounds[name].append(measure(sys.executable, "-c", program, pubmed)[0])
+    group, count = "A real file: articles a CPU second", sum(1 for _ in nerloom.read(pubmed))
+    for name, took in rounds.items():
+        record(group, name, count / median(took), seconds=took)
 
 
-def test_conversion(record, baseline, tmp_path):
+def test_conversion(record, measure, baseline, tmp_path):
+    seconds_and_megabytes = partial(measure, sys.executable)
+
     def convert(path):
         out = tmp_path / "out.jsonl"
         measured = seconds_and_megabytes("-m", "nerloom", "convert", path, "-o", out, "--overwrite")
