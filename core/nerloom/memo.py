@@ -14,7 +14,7 @@ class Memo(dict[Key, Value]):
     Once it holds `size` words they count as old, and those not used again by the next time go.
     """
 
-    def __init__(self, work: Callable[[Key], Value], size: int = 50_000) -> None:
+    def __init__(self, work: Callable[[Key], Value], size: int = 15_000) -> None:
         self._work, self._size = work, size
         self._old: dict[Key, Value] = {}
 

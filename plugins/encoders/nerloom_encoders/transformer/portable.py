@@ -24,6 +24,7 @@ from nerloom_encoders import TransformerOptions
 from nerloom_encoders.tokenizer import WordSplitter
 
 log = logging.getLogger("nerloom")
+WORDS_KEPT = 50_000
 
 
 class Windows(Portable):
@@ -56,9 +57,10 @@ class Windows(Portable):
         self.prefix, self.suffix = self.splitter.frame()
         self.room = setup.fitted["window"] - len(self.prefix) - len(self.suffix)
         self.padding, self.unknown = setup.fitted["padding"], setup.fitted["unknown"]
-        self.spaced = self.unspaced = Memo(partial(_split, self.splitter, self.unknown))
+        self.spaced = self.unspaced = Memo(partial(_split, self.splitter, self.unknown), WORDS_KEPT)
         if options.spacing != "words":
-            self.unspaced = Memo(partial(_split, self.splitter.unspaced(), self.unknown))
+            unspaced = self.splitter.unspaced()
+            self.unspaced = Memo(partial(_split, unspaced, self.unknown), WORDS_KEPT)
 
     def prepare(self, sentence: Sentence) -> Features:
         """`kept` [P, 2] is the window of each piece of the sentence, and its place there."""

@@ -18,7 +18,9 @@ from nerloom_formats.tables import formulas
 from nerloom_formats.tables.rows import ENTITIES
 
 DOCUMENT_COLUMNS: dict[str, type] = {"id": str, "text": str, ENTITIES: str}
-BATCH = 2000
+BATCH = 5000
+# A document's row holds its whole text, so a batch has fewer.
+DOCUMENT_BATCH = 500
 _IN_A_ROW = {*MENTION_COLUMNS, *concepts.KEPT, "attributes"}
 
 
@@ -43,7 +45,7 @@ def to_table(
     types = defaultdict[str, set[type]](set, {name: {own[name]} for name in own})
     inexact, n_batches = set(), 0
     with TemporaryFile() as spool:
-        while batch := list(islice(rows, BATCH)):
+        while batch := list(islice(rows, DOCUMENT_BATCH if kind == "documents" else BATCH)):
             for row in batch:
                 for name, value in row.items():
                     types[name].add(type(value))

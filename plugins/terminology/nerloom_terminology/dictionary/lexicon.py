@@ -14,7 +14,7 @@ from nerloom_terminology.index.entry import NameType
 from nerloom_terminology.index.index import Record, Sense
 from nerloom_terminology.index.keys import Case, case_of, length_of, linking_key
 
-NAMES_KEPT = 50_000
+NAMES_KEPT = 20_000
 # Each is about the share of such ids that are right, on the dev splits and on recent abstracts.
 SCORES = {
     "name": 0.98, "synonym": 0.96, "abbreviation": 0.94, "learned": 0.9, "near": 0.85,

@@ -9,7 +9,7 @@ from nerloom_terminology.dictionary.learning import Votes
 from nerloom_terminology.index.index import Index, Record, Sense
 from nerloom_terminology.index.keys import Case
 
-IDS_KEPT = 20_000
+IDS_KEPT = 10_000
 
 Records = tuple[Record, ...]
 """One concept, several for a composite mention, or none."""

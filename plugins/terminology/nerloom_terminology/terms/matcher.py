@@ -20,6 +20,7 @@ N_VALUES = 7
 N_KIND_VALUES = 4
 ON = 255
 LONGEST_KEY = 120
+WORDS_KEPT = 36_000
 PAIRS_KEPT = 1_000_003
 GAP = "\n\n"
 """Stands for no word. Its values are zeros, and no name reaches across it."""
@@ -36,7 +37,7 @@ class Matcher:
         self.index, self.n_kinds = index, len(index.kinds) if with_kinds else 0
         self.n_values = N_VALUES * len(index.groups) + N_KIND_VALUES * self.n_kinds
         self._group_sets = index.group_sets.astype(np.uint8) * ON
-        self._words = Memo(self._word)
+        self._words = Memo(self._word, WORDS_KEPT)
         self._prefixes = Memo(self._longer_prefix)
         self._record = np.dtype(
             [("hash", "i8"), ("may_begin", "?"), ("values", "u1", (self.n_values,))]
