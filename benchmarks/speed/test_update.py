@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pyarrow import parquet
 
-SPEED, MEMORY = "PubMed to Parquet: articles a CPU second", "Peak memory on that file: MB"
+SPEED, MEMORY = "PubMed to Parquet: articles a CPU second", "Peak memory of those runs: MB"
 TIMING_THE_NETWORK = """
 import atexit, time
 from nerloom.backends.onnx.network import ExportedNetwork
@@ -39,8 +39,8 @@ def test_tagging_to_parquet(record, measure, pubmed, release, cores, tmp_path):
     n_before, seconds_before, megabytes_before = before.result()
     n_now, in_network, seconds, megabytes = now
     for name, count, took in [
-        ("base: release ba059d9, with ids", n_before, seconds_before),
-        ("this version, with ids and qualifiers", n_now, seconds),
+        (f"base: release ba059d9, {n_before:,} articles", n_before, seconds_before),
+        (f"this version, {n_now:,} articles", n_now, seconds),
         ("its network alone, as the limit", n_now, in_network),
     ]:
         record(SPEED, name, count / took, articles=count, seconds=took)
