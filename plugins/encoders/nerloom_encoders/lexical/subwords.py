@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, chain, count
 from pathlib import Path
 from typing import Self
@@ -50,9 +51,13 @@ class SubwordVectors:
         stored: Mapping[str, NDArray[np.uint8]] = loaded(path, lambda file: dict(np.load(file)))
         self.codes, self.scales = stored["codes"], stored["scales"]
         self.words = dict(zip(stored["words"].tobytes().decode().split(" "), count()))
-        known_ngrams = stored["ngrams"].tobytes().decode().split(" ")
-        self.ngrams = dict(zip(known_ngrams, count(len(self.words))))
+        self._listed_ngrams = stored["ngrams"]
         self.width = min(width, 2 * self.codes.shape[1])
+
+    @cached_property
+    def ngrams(self) -> dict[str, int]:
+        """Built for the first unlisted word, which a short text may not have."""
+        return dict(zip(self._listed_ngrams.tobytes().decode().split(" "), count(len(self.words))))
 
     @classmethod
     def load(cls, folder: Path | None, width: int) -> Self:

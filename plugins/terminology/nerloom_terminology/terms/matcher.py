@@ -61,7 +61,8 @@ class Matcher:
     def _longer_names(self, keys: Sequence[str], table: NDArray[Any]) -> list[Match]:
         """From the left, and the longest first. Punctuation has no key, and is passed over."""
         keyed = table["hash"].nonzero()[0]
-        places, prefix, matches = keyed.tolist(), self._prefixes.__getitem__, []
+        places, prefix = keyed.tolist(), self._prefixes.__getitem__
+        matches: list[Match] = []
         for start in self._starts(keys, table, keyed):
             first, found = places[start], []
             key = keys[first]
