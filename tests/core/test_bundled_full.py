@@ -77,3 +77,9 @@ def test_it_scores_on_biored_as_its_card_says(shared):
         gap = 0.05 + 200 / counts.predicted
         measured = [100 * counts.precision, 100 * counts.recall, 100 * counts.f1]
         assert measured == pytest.approx(list(map(float, points)), abs=gap), label
+
+
+def test_ordinary_words_units_and_references_are_no_mentions(model):
+    lines = list(nerloom.read(ROOT / "benchmarks/biomedical-full/ordinary.jsonl"))
+    wrong = [a.text for a, b in zip(lines, model.tag(lines), strict=True) if named(a) != named(b)]
+    assert len(lines) == 33 and len(wrong) <= 3, wrong  # the card's figure
