@@ -28,6 +28,8 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
         options = {"model": str(fixture("bert"))}
     elif name == "stack":
         options = {"encoders": [{"name": "transformer", "model": str(fixture("bert"))}, "lexical"]}
+    elif name == "vocabulary":
+        options = {"file": str(fixture("file")("ours.csv", "name,label\ngout,Disease\n"))}
     elif name == "tracker":
         fixture("mlflow_store")
     elif kind == "parser":
@@ -38,7 +40,8 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
             "stanza": lambda: fixture("stanza_options"),
         }[name]()
     sample = next(SAMPLES.glob(f"{name}.*"), None) if kind == "format" else None
-    check_component(kind, name, options, sample=sample, registry=REGISTRY)
+    training = {"pretrained_learning_rate": 1e-2}  # the test's BERT has random weights
+    check_component(kind, name, options, sample=sample, training=training, registry=REGISTRY)
 
 
 @pytest.mark.slow

@@ -80,6 +80,7 @@ class BaseModel:
         training = settings["training"]
         training["callbacks"] = self.saved.manifest["spec"]["training"].get("callbacks", [])
         del training["passes"]  # they name the corpora that it learned from
+        del training["average"]  # in a shorter run, it would lag far behind what is learned
         implied = training["learning_rate"], self.spec.training.implied_pretrained_rate()
         if training["pretrained_learning_rate"] in implied:
             del training["pretrained_learning_rate"]  # so that it follows the user's rate

@@ -31,6 +31,8 @@ class Epochs:
     """Those that a teacher labelled, which are too many to keep prepared."""
     repeats: int = 1
     """How often an epoch has each of the other sentences, beyond `training.passes`."""
+    rehearsed: Sequence[Sentence] = ()
+    """Those that a base model labelled, of which each epoch has a share."""
     prepared: dict[int, Example] = field(default_factory=dict)
     """Those of the sentences that have been drawn so far."""
 
@@ -52,7 +54,10 @@ class Epochs:
     def _taught(self, epoch: int) -> Sequence[Sentence]:
         order, options = self._taught_order, self.options
         size = math.ceil(len(order) / math.ceil(options.teacher_epochs * options.epochs))
-        return order[(epoch - 1) * size : epoch * size]
+        return [
+            *order[(epoch - 1) * size : epoch * size],
+            *self.rehearsed[epoch - 1 :: options.epochs],
+        ]
 
     @cached_property
     def _taught_order(self) -> list[Sentence]:

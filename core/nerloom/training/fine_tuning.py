@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -16,11 +17,13 @@ from nerloom.model.steps import Recognising
 from nerloom.specs.spec import Spec
 from nerloom.specs.training import TrainingOptions
 from nerloom.training.base_model import BaseModel, changed_options
+from nerloom.training.epochs import Epochs
 
 # The score from which a base model's mention is taught to the new model.
 CONFIDENT = 0.5
 # A new label starts from nothing, and takes about so many steps to learn.
 LEAST_STEPS = 200
+REHEARSAL = Path(__file__).with_name("rehearsal.txt")
 
 
 def network_of(base: BaseModel) -> Network:
@@ -61,6 +64,23 @@ def repeats_for_new_labels(n_sentences: int, options: TrainingOptions) -> int:
     """How often an epoch goes through small data, as the base model's epochs suit larger data."""
     needed = LEAST_STEPS * options.batch_size * options.accumulate
     return math.ceil(needed / (options.epochs * n_sentences))
+
+
+def keep_labels(
+    kept: Collection[str], old: Network, epochs: Epochs, every: Collection[str]
+) -> None:
+    """Have the base model teach its labels on the run's sentences, and on as much made-up text.
+
+    That text has far more words than a user's data may have. Without it, a narrow corpus would
+    take over every word that it lacks.
+    """
+    size = len(epochs.sentences) * epochs.repeats * epochs.options.epochs
+    lines = REHEARSAL.read_text("utf-8").splitlines()[:size]
+    made_up = [Sentence(line.split(" "), unannotated=every) for line in lines]
+    if not epochs.parser:  # one that reads ready parses would have none for these
+        epochs.rehearsed = with_base_mentions(made_up, old, kept)
+    epochs.sentences = with_base_mentions(epochs.sentences, old, kept)
+    epochs.taught = with_base_mentions(epochs.taught, old, kept)
 
 
 def with_base_mentions(

@@ -84,8 +84,8 @@ class Trainer:
             early, data, sentences = self._segment_and_parse()
             network = self._build_network(sentences)
             late = builder.after_network(spec, [s for s in sentences if s.corpus != TEACHER])
-            sentences, factors, priors = self._inherit(network, self._augmented(sentences))
-            epochs = self._epochs(network, sentences, has_new_labels=bool(factors))
+            epochs = self._epochs(network, sentences)
+            factors, priors = self._inherit(self.base, network, epochs) if self.base else ({}, {})
             examples = epochs.examples(1)
         recognising = Recognising(network, builder.labels)
         early = early[:1] if spec.parses_only_to_teach() else early
@@ -157,44 +157,31 @@ class Trainer:
         with room_for_weights():
             return network.placed(self.accelerator.device, self.spec.training.precision)
 
-    def _augmented(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+    def _epochs(self, network: Network, sentences: Sequence[Sentence]) -> Epochs:
         options, parser = self.spec.training, self.builder.parser
         gold = [sentence for sentence in sentences if sentence.corpus != TEACHER]
         taught = [without_doubts(sentence) for sentence in sentences if sentence.corpus == TEACHER]
         copies = swapped_copies(gold, options.swap_mentions, options.seed)
-        every = [*gold, *with_parses(copies, parser, cache=True), *taught]
-        return [window for sentence in every for window in windows.cut(sentence)]
+        gold += with_parses(copies, parser, cache=True)
+        gold, taught = ([w for s in own for w in windows.cut(s)] for own in (gold, taught))
+        return Epochs(gold, network, self.builder.segmenter, parser, options, taught)
 
     def _inherit(
-        self, network: Network, sentences: list[Sentence]
-    ) -> tuple[list[Sentence], dict[Tensor, float], Mapping[str, Any]]:
-        if not self.base:
-            return sentences, {}, {}
-        labels = self.builder.labels
+        self, base: BaseModel, network: Network, epochs: Epochs
+    ) -> tuple[dict[Tensor, float], Mapping[str, Any]]:
+        """Start from the base model. Returns the factors of the rate, and the prior calibration."""
+        labels, options = self.builder.labels, self.spec.training
         with room_for_weights():
-            old = fine_tuning.network_of(self.base).placed(self.accelerator.device, "fp32")
-        grown = fine_tuning.inherit(network, self.spec, labels, old, self.base)
+            old = fine_tuning.network_of(base).placed(self.accelerator.device, "fp32")
+        grown = fine_tuning.inherit(network, self.spec, labels, old, base)
+        anew = list(network.decoder.parameters()) if grown is None else grown
+        if anew and options.epochs == base.spec.training.epochs:
+            epochs.repeats = fine_tuning.repeats_for_new_labels(len(epochs.sentences), options)
         if unannotated := set(labels) - set(self.data.labels):
-            sentences = fine_tuning.with_base_mentions(sentences, old, unannotated)
-        if grown is None:
-            anew = list(network.decoder.parameters())
-            return sentences, fine_tuning_factors(network, anew, slow=False), {}
-        old_labels = set(self.base.saved.manifest["labels"])
-        slow = bool(grown and unannotated) and old_labels.isdisjoint(self.data.labels)
-        return (
-            sentences,
-            fine_tuning_factors(network, grown, slow=slow),
-            self.base.saved.calibration,
-        )
-
-    def _epochs(self, network: Network, sentences: list[Sentence], has_new_labels: bool) -> Epochs:
-        builder, options = self.builder, self.spec.training
-        gold = [sentence for sentence in sentences if sentence.corpus != TEACHER]
-        taught = [sentence for sentence in sentences if sentence.corpus == TEACHER]
-        repeats = 1
-        if has_new_labels and self.base and options.epochs == self.base.spec.training.epochs:
-            repeats = fine_tuning.repeats_for_new_labels(len(gold), options)
-        return Epochs(gold, network, builder.segmenter, builder.parser, options, taught, repeats)
+            fine_tuning.keep_labels(unannotated, old, epochs, labels)
+        only_new = set(self.data.labels).isdisjoint(base.saved.manifest["labels"])
+        factors = fine_tuning_factors(network, anew, slow=bool(grown and unannotated) and only_new)
+        return factors, {} if grown is None else base.saved.calibration
 
     def _describe(self, network: Network, data: TrainingData, n_examples: int) -> None:
         report_inexpressible("train", data.train, network.decoder)
