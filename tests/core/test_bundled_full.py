@@ -59,6 +59,7 @@ def test_training_goes_on_from_it_offline(tmp_path):
     own = [Document("1", "She had gout.", [Entity(8, 12, "Disease")])]
     overrides = {"training.epochs": 1, "training.augment.terms": 0, "loggers": []}
     tuned = nerloom.train(train=own, init="biomedical-full", out=tmp_path, overrides=overrides)
+    assert "files" not in tuned.network.mixers[1].numbers  # so it learns as it will answer
     (gene,) = tuned.tag("BRCA1 was mutated.").entities
     assert (gene.label, gene.concepts[0].id) == ("Gene", "NCBIGene:672")
 

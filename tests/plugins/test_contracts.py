@@ -40,8 +40,7 @@ def test_every_built_in_keeps_its_contract(kind, name, request):
             "stanza": lambda: fixture("stanza_options"),
         }[name]()
     sample = next(SAMPLES.glob(f"{name}.*"), None) if kind == "format" else None
-    training = {"pretrained_learning_rate": 1e-2}  # the test's BERT has random weights
-    check_component(kind, name, options, sample=sample, training=training, registry=REGISTRY)
+    check_component(kind, name, options, sample=sample, registry=REGISTRY)
 
 
 @pytest.mark.slow

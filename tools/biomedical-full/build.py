@@ -8,6 +8,7 @@ the two teachers, so each build learns from the one before.
 """
 
 import argparse
+import json
 import logging
 import random
 import shutil
@@ -25,7 +26,7 @@ import nerloom
 from nerloom import Document, Reader
 from nerloom.data.corpora import Corpus
 from nerloom.documents.labels import relabel
-from nerloom.model.folder import BUNDLED, COMPONENTS, MANIFEST, WEIGHTS
+from nerloom.model.folder import BUNDLED, COMPONENTS, FITTED, MANIFEST, WEIGHTS
 from nerloom.training.teacher import SURE
 
 HERE = Path(__file__).parent
@@ -122,6 +123,10 @@ def install(model: Path, home: Path) -> None:
     shutil.rmtree(home / COMPONENTS, ignore_errors=True)
     shutil.copytree(model / COMPONENTS, home / COMPONENTS, ignore=shutil.ignore_patterns("shared"))
     shutil.copy(model / MANIFEST, home)
+    # Else a user's `--train FILE`, which has this name too, would be taken for that corpus.
+    fitted = json.loads((home / COMPONENTS / FITTED).read_text("utf-8"))
+    fitted["mixers.1"][fitted["mixers.1"].index("files")] = MACHINE_LABELLED
+    (home / COMPONENTS / FITTED).write_text(json.dumps(fitted), "utf-8")
     halves = {name: w.astype(np.float16) for name, w in load_file(model / WEIGHTS).items()}
     (home / WEIGHTS).write_bytes(save(halves))
     print(bundle(home))

@@ -40,7 +40,10 @@ class Subject:
         self.sample, self.folder = sample, folder
         self.entry = registry.find(kind, name)
         self.registry = copy.copy(registry)  # adding to it leaves the caller's as it was
-        self.spec: dict[str, Any] = {"loggers": [], "training": _TRAINING | dict(training)}
+        training = _TRAINING | dict(training)
+        # A check is so short that pretrained weights learn at the same rate.
+        training.setdefault("pretrained_learning_rate", training["learning_rate"])
+        self.spec: dict[str, Any] = {"loggers": [], "training": training}
         for host in _HOSTS:
             if host != kind:
                 component = SPLITTING if (kind, host) == ("mixer", "encoder") else starter(host)
