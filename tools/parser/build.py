@@ -1,4 +1,4 @@
-"""Rebuilds the bundled parser `biomedical`, in about 20 minutes on one core.
+"""Rebuilds the bundled parser `biomedical`, in about half an hour on one core.
 
     python tools/parser/build.py TRAIN WORK
 
