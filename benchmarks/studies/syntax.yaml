@@ -21,4 +21,4 @@ vary:
       parser: biomedical
       heads: [{name: dependencies, weight: 0.1, arc_width: 48, relation_width: 8}]
 data: [bc5cdr-pubtator, ncbi-disease-pubtator]
-seeds: [0, 1]
+seeds: [0, 1, 2]
