@@ -7,10 +7,13 @@ Run it again whenever the weights change.
 """
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import onnx
+from safetensors.numpy import load_file, save
 
 from nerloom import NerloomError, Reader, Registry
 from nerloom.backends.export.agreement import Agreement
@@ -49,6 +52,15 @@ def bundle(folder: Path) -> Agreement:
         raise NerloomError(f"{folder}: it stays on torch, as {agreement}")
     write_json(folder / MANIFEST, manifest | {"bundled": {"tolerance": tolerance}}, indent=2)
     return agreement
+
+
+def copy_for_bundling(model: Path, home: Path) -> None:
+    """With weights of half the size, and without the terminology, which is bundled already."""
+    shutil.rmtree(home / COMPONENTS, ignore_errors=True)
+    shutil.copytree(model / COMPONENTS, home / COMPONENTS, ignore=shutil.ignore_patterns("shared"))
+    shutil.copy(model / MANIFEST, home)
+    halves = {name: w.astype(np.float16) for name, w in load_file(model / WEIGHTS).items()}
+    (home / WEIGHTS).write_bytes(save(halves))
 
 
 def _share_vectors(folder: Path) -> None:

@@ -11,27 +11,24 @@ import argparse
 import json
 import logging
 import random
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from composing import composed
 from corrections import Corrector
-from safetensors.numpy import load_file, save
 
 import nerloom
 from nerloom import Document, Reader
 from nerloom.data.corpora import Corpus
 from nerloom.documents.labels import relabel
-from nerloom.model.folder import BUNDLED, COMPONENTS, FITTED, MANIFEST, WEIGHTS
+from nerloom.model.folder import BUNDLED, COMPONENTS, FITTED, MANIFEST
 from nerloom.training.teacher import SURE
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
-from bundling import bundle  # noqa: E402
+from bundling import bundle, copy_for_bundling  # noqa: E402
 from texts import training_text  # noqa: E402
 
 CORPORA = [
@@ -119,16 +116,11 @@ def without_watched(lines: list[Document]) -> list[Document]:
 
 
 def install(model: Path, home: Path) -> None:
-    """With weights of half the size, and without the terminology, which is bundled already."""
-    shutil.rmtree(home / COMPONENTS, ignore_errors=True)
-    shutil.copytree(model / COMPONENTS, home / COMPONENTS, ignore=shutil.ignore_patterns("shared"))
-    shutil.copy(model / MANIFEST, home)
+    copy_for_bundling(model, home)
     # Else a user's `--train FILE`, which has this name too, would be taken for that corpus.
     fitted = json.loads((home / COMPONENTS / FITTED).read_text("utf-8"))
     fitted["mixers.1"][fitted["mixers.1"].index("files")] = MACHINE_LABELLED
     (home / COMPONENTS / FITTED).write_text(json.dumps(fitted), "utf-8")
-    halves = {name: w.astype(np.float16) for name, w in load_file(model / WEIGHTS).items()}
-    (home / WEIGHTS).write_bytes(save(halves))
     print(bundle(home))
 
 

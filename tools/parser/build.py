@@ -7,21 +7,19 @@ TRAIN is CRAFT's train split in CoNLL-U. An interrupted run goes on from the fol
 
 import argparse
 import logging
-import shutil
-import subprocess
 import sys
 from contextlib import chdir
 from pathlib import Path
 
-import numpy as np
 from restyling import restyled
-from safetensors.numpy import load_file, save
 
 import nerloom
-from nerloom.model.folder import COMPONENTS, MANIFEST, WEIGHTS
 from nerloom_parsers import BUNDLED
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent))
+from bundling import bundle, copy_for_bundling  # noqa: E402
+
 STYLES = ("symbols", "compounds", "spaces")
 # One article in so many chooses the epoch, which leaves CRAFT's dev split to be scored on.
 HELD_OUT = 20
@@ -45,13 +43,8 @@ def train(work: Path) -> Path:
 
 
 def install(model: Path, home: Path) -> None:
-    """With weights of half the size."""
-    shutil.rmtree(home / COMPONENTS, ignore_errors=True)
-    shutil.copytree(model / COMPONENTS, home / COMPONENTS)
-    shutil.copy(model / MANIFEST, home)
-    halves = {name: w.astype(np.float16) for name, w in load_file(model / WEIGHTS).items()}
-    (home / WEIGHTS).write_bytes(save(halves))
-    subprocess.run([sys.executable, HERE.parent / "bundling.py", home], check=True)
+    copy_for_bundling(model, home)
+    print(bundle(home))
 
 
 if __name__ == "__main__":
