@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from nerloom.training.fine_tuning import REHEARSAL
-from nerloom_parsers.rules import WORDS
+from nerloom_parsers.words import WORDS
 from texts import training_text
 
 N_LINES, SHORTEST, LONGEST = 4000, 10, 40

@@ -14,7 +14,7 @@ from gensim.models import FastText
 from gensim.models.fasttext import FastTextKeyedVectors, ft_hash_bytes
 
 from nerloom_encoders.lexical import subwords
-from nerloom_parsers.rules import WORDS
+from nerloom_parsers.words import WORDS
 from texts import training_text
 
 WIDTH = 96

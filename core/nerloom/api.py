@@ -28,6 +28,7 @@ from nerloom.documents.document import Document, join_words
 from nerloom.documents.entity import UNTYPED, Entity, Offsets
 from nerloom.documents.mentions import MENTION_COLUMNS, mention_rows
 from nerloom.documents.metadata import columns_of, sections_of
+from nerloom.documents.packed import PackedOffsets
 from nerloom.documents.parse import NEXT, Parse
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.documents.superscripts import superscript
@@ -47,7 +48,7 @@ from nerloom.specs.choice import Choice
 if TYPE_CHECKING:
     from nerloom.backends.parser import load_parser
     from nerloom.contracts.holder import Holder
-    from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, pad
+    from nerloom.contracts.portable import Arrays, Features, Portable, mask_of, numbered, pad
     from nerloom.contracts.stages import Decoder, Encoder, Head, Inputs, Mixer
 
 __all__ = [
@@ -82,6 +83,7 @@ __all__ = [
     "NerloomError",
     "Offsets",
     "Options",
+    "PackedOffsets",
     "Parse",
     "Parser",
     "Portable",
@@ -110,6 +112,7 @@ __all__ = [
     "load_parser",
     "mask_of",
     "mention_rows",
+    "numbered",
     "pad",
     "sections_of",
     "spans_to_tags",

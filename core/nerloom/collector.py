@@ -27,11 +27,12 @@ def seldom() -> Iterator[None]:
     try:
         yield
     finally:
+        settle()  # or the usual threshold would at once scan all that the stream has left
         gc.set_threshold(*usual)
 
 
 def settle() -> None:
-    """Count all that exists as old, without the scan that would show it to be. For start-up."""
+    """Count all that exists as old, without the scan that would show it to be."""
     gc.freeze()
     gc.unfreeze()
 

@@ -1,7 +1,6 @@
 """A cache of what was worked out for each word. Unlike `lru_cache` on a method, it pickles."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import filterfalse
 from typing import Any, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -45,9 +44,13 @@ class BatchMemo(Memo[Key, Value]):
     def of(self, words: Sequence[Key]) -> list[Value]:
         """The value of each word."""
         old = self._aged() if len(self) >= self._size else self._old
-        absent = dict.fromkeys(filterfalse(self.__contains__, words))
-        again = list(filter(old.__contains__, absent))
-        self.update(zip(again, map(old.__getitem__, again), strict=True))
-        if new := list(filterfalse(old.__contains__, absent)):
-            self.update(zip(new, self._work_on_all(new), strict=True))
-        return list(map(self.__getitem__, words))
+        found: list[Any] = list(map(self.get, words))
+        if places := [place for place, value in enumerate(found) if value is None]:
+            absent = dict.fromkeys(map(words.__getitem__, places))
+            absent.update(zip(absent, map(old.get, absent), strict=True))
+            if new := [word for word, value in absent.items() if value is None]:
+                absent.update(zip(new, self._work_on_all(new), strict=True))
+            self.update(absent)  # type: ignore[arg-type]
+            for place in places:
+                found[place] = absent[words[place]]
+        return found

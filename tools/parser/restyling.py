@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from nerloom.api import Document, Offsets, Parse
-from nerloom_parsers.rules import WORDS
+from nerloom_parsers.words import WORDS
 
 
 def restyled(documents: Iterable[Document], style: str) -> Iterator[Document]:

@@ -1,7 +1,9 @@
 """The half of a trainable stage that needs no torch, and so also runs in an exported model."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count, starmap
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,13 @@ def mask_of(lengths: ArrayLike) -> NDArray[np.bool_]:
     return np.arange(column.max()) < column
 
 
+def numbered(words: Iterable[str]) -> tuple[list[str], NDArray[np.int64]]:
+    """The distinct words in the order in which they come, and each word's place among them."""
+    numbers = defaultdict[str, int](count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, words), np.int64)
+    return list(numbers), places
+
+
 class Portable(Part):
     """What happens before and after a stage's tensors."""
 
@@ -66,6 +75,13 @@ class Portable(Part):
         """Join prepared sentences. The core makes them the `inputs` of `forward` and `loss`."""
         return {name: pad([features[name] for features in batch]) for name in batch[0]}
 
+    def collate_all(self, batches: Sequence[Sequence[Features]]) -> Iterator[Arrays]:
+        """`collate` for each of several batches, when tagging.
+
+        A stage that looks words up is faster if it does so for all of them at once.
+        """
+        return map(self.collate, batches)
+
     def batch_cost(self, features: Features) -> int:
         """How many pieces a prepared sentence counts for in a batch, if more than it has.
 
@@ -79,6 +95,12 @@ class Portable(Part):
         `scores` is what `forward` gave, as NumPy arrays.
         """
         raise NotImplementedError
+
+    def decode_all(
+        self, batches: Iterable[tuple[Any, NDArray[np.bool_]]]
+    ) -> Iterator[Sequence[Any]]:
+        """`decode` for the scores and mask of each of several batches: one answer to a sentence."""
+        return chain.from_iterable(starmap(self.decode, batches))
 
     def annotate(self, document: Document, answers: Sequence[Any]) -> Document:
         """In a head: write what `decode` gave for each sentence on the document."""

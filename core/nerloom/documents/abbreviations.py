@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 from nerloom.documents.entity import Offsets
@@ -12,10 +13,21 @@ _SPELT_OUT = re.compile(r"[(\[]\s*([^\W_][^][(),;]{3,200}?)\s*[]),;]")
 _LAST_WORD = re.compile(r"(?<![\w-])([^\W_][\w-]{1,13})\s*$")
 _WORD = re.compile(r"[^\W_]+")
 LONGEST_FORM = 200
+# A refiner and then a linker ask for the same texts, a chunk of abstracts at a time.
+TEXTS_KEPT, LONGEST_KEPT = 500, 5000
 
 
 def abbreviations_in(text: str) -> Iterator[tuple[str, Offsets]]:
     """Each short form, with the place of its long form. Either may be the one in brackets."""
+    return iter(_remembered(text)) if len(text) <= LONGEST_KEPT else _abbreviations(text)
+
+
+@lru_cache(TEXTS_KEPT)
+def _remembered(text: str) -> list[tuple[str, Offsets]]:
+    return list(_abbreviations(text))
+
+
+def _abbreviations(text: str) -> Iterator[tuple[str, Offsets]]:
     for bracket in chain(_BRACKETED.finditer(text), _SQUARE.finditer(text)):
         low = max(bracket.start() - LONGEST_FORM, 0)
         end = low + len(text[low : bracket.start()].rstrip())

@@ -1,7 +1,7 @@
 """One sentence as the network sees it: words, their parse, and spans over them."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
@@ -105,10 +105,20 @@ def sentences_of(document: Document, start: int = 0) -> Iterator[Sentence]:
         yield sentence_of(document, number)
 
 
-def sentence_of(document: Document, number: int) -> Sentence:
+def all_sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
+    """Those of several documents. Equal words share one string, which is quicker to look up."""
+    strings: dict[str, str] = {}
+    for document in documents:
+        for number in range(len(document.words or ())):
+            yield sentence_of(document, number, strings)
+
+
+def sentence_of(document: Document, number: int, strings: dict[str, str] | None = None) -> Sentence:
     assert document.words is not None
     text, offsets = document.text, document.words[number]
     words = [text[start:end] for start, end in offsets]
+    if strings is not None:
+        words = list(map(strings.setdefault, words, words))
     joined = "".join(words)
     if document.segmented and has_markup(joined):
         words = [plain_word(word) or word for word in words]

@@ -1,25 +1,30 @@
 """Sentences to batches, and batches to spans, whatever runs the tensors in between."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nerloom.contracts.portable import Features, Portable, mask_of
+from nerloom.contracts.portable import Arrays, Features, Portable, mask_of
 from nerloom.documents.sentence import Sentence, Span
 from nerloom.errors import NerloomError
 
 Array = TypeVar("Array")
+
+# Stages get so many batches at a time, since a run of the network empties the processor's caches.
+COLLATED_TOGETHER = 64
 
 
 class Example(NamedTuple):
     """One prepared sentence."""
 
     n_pieces: int
-    first_pieces: NDArray[np.int64]
+    first_pieces: Sequence[int] | NDArray[np.int64]
     features: list[Features]
     """One for each stage that tags, and in training for each other head too."""
     cost: int
@@ -75,7 +80,7 @@ class Runner(ABC):
         encoder, *others = stages = self.stages if training else self.tagging_stages
         encoded, size = encoder.prepare(sentence), len(sentence.words)
         word_ids: Sequence[int] = range(size)
-        first_pieces = np.arange(size)
+        first_pieces: Any = word_ids
         if "word_ids" in encoded:
             word_ids = np.asarray(encoded["word_ids"]).tolist()
             steps = np.diff(word_ids, prepend=-1)
@@ -96,13 +101,8 @@ class Runner(ABC):
 
     def arrays(self, examples: Sequence[Example]) -> Batch[NDArray[Any]]:
         """Collate some examples."""
-        n_pieces, firsts, features, _ = zip(*examples, strict=True)
-        piece_mask, word_mask = mask_of(n_pieces), mask_of(list(map(len, firsts)))
-        first_pieces = np.zeros(word_mask.shape, np.int64)
-        first_pieces[word_mask] = np.concatenate(firsts)
-        first_pieces += piece_mask.shape[1] * np.arange(len(examples))[:, None]
-        by_stage = zip(self.stages, zip(*features, strict=True), strict=False)
-        return Batch(piece_mask, word_mask, first_pieces, [s.collate(f) for s, f in by_stage])
+        by_stage = zip(self.stages, _by_stage(examples), strict=False)
+        return _batch(examples, [stage.collate(features) for stage, features in by_stage])
 
     def predict(self, examples: Sequence[Example], batch_pieces: int) -> list[Sequence[Span]]:
         """The spans of each example, in batches of like length within a budget of pieces."""
@@ -113,23 +113,53 @@ class Runner(ABC):
     ) -> list[Sequence[Any]]:
         sizes = [(example.cost, example.n_pieces) for example in examples]
         order = sorted(range(len(examples)), key=sizes.__getitem__, reverse=True)
-        found: dict[int, Sequence[Any]] = {}
-        while len(found) < len(order):
-            costliest = examples[order[len(found)]].cost
-            chosen = order[len(found) : len(found) + max(1, budget // costliest)]
-            chosen = chosen[: _worth_batching([examples[i].cost for i in chosen], budget)]
-            batch = self.arrays([examples[i] for i in chosen])
-            try:
-                scores = run(batch)
-            except MemoryError:
-                if len(chosen) == 1:
-                    raise
-                budget = costliest * len(chosen) // 2
-            else:
-                found.update(zip(chosen, head.decode(scores, batch.word_mask), strict=True))
+        falling = [examples[i] for i in order]
+        found = dict(zip(order, head.decode_all(self._scored(run, falling, budget)), strict=True))
         return [found[i] for i in range(len(examples))]
 
+    def _scored(
+        self, run: Callable[..., Any], examples: Sequence[Example], budget: int
+    ) -> Iterator[tuple[Any, NDArray[np.bool_]]]:
+        """The scores and the mask of each batch. The budget shrinks if memory runs out."""
+        done = 0
+        while groups := list(islice(_within(budget, examples, done), COLLATED_TOGETHER)):
+            for group, batch in zip(groups, self._collated(groups), strict=True):
+                try:
+                    scores = run(batch)
+                except MemoryError:
+                    if len(group) == 1:
+                        raise
+                    budget = group[0].cost * len(group) // 2
+                    break
+                yield scores, batch.word_mask
+                done += len(group)
 
-def _worth_batching(lengths: Sequence[int], batch_pieces: int) -> int:
-    """How many of some falling lengths fit together before a thirtieth of the budget is padding."""
-    return int((np.cumsum(lengths[0] - np.array(lengths)) <= batch_pieces / 30).sum())
+    def _collated(self, groups: Sequence[Sequence[Example]]) -> Iterator[Batch[NDArray[Any]]]:
+        by_stage = zip(self.stages, zip(*map(_by_stage, groups), strict=True), strict=False)
+        inputs = zip(*(stage.collate_all(batches) for stage, batches in by_stage), strict=True)
+        return map(_batch, groups, inputs)
+
+
+def _by_stage(examples: Sequence[Example]) -> Iterator[Sequence[Features]]:
+    return zip(*(example.features for example in examples), strict=True)
+
+
+def _batch(examples: Sequence[Example], inputs: Sequence[Arrays]) -> Batch[NDArray[Any]]:
+    n_pieces, firsts, *_ = zip(*examples, strict=True)
+    piece_mask, word_mask = mask_of(n_pieces), mask_of(list(map(len, firsts)))
+    first_pieces = np.arange(word_mask.shape[1]) * word_mask
+    if piece_mask.sum() > word_mask.sum():
+        first_pieces[word_mask] = np.concatenate(firsts)
+    first_pieces += piece_mask.shape[1] * np.arange(len(examples))[:, None]
+    return Batch(piece_mask, word_mask, first_pieces, list(inputs))
+
+
+def _within(budget: int, examples: Sequence[Example], start: int) -> Iterator[Sequence[Example]]:
+    """Batches of examples whose costs fall. At most a thirtieth of the budget is padding."""
+    while start < len(examples):
+        costliest = examples[start].cost
+        fitting = examples[start : start + max(1, budget // costliest)]
+        padding = list(accumulate(costliest - example.cost for example in fitting))
+        size = bisect_right(padding, budget / 30)
+        yield fitting[:size]
+        start += size

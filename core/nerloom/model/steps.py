@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from nerloom.contracts.parts import PipelineStep
@@ -12,7 +12,7 @@ from nerloom.data.segmenting import in_sections
 from nerloom.documents.document import Document
 from nerloom.documents.entity import Entity
 from nerloom.documents.metadata import SECTION_TYPES, sections_of
-from nerloom.documents.sentence import Sentence, Span, sentences_of
+from nerloom.documents.sentence import Sentence, Span, all_sentences
 from nerloom.errors import NerloomError, log, suggest
 from nerloom.model import windows
 from nerloom.model.runner import Runner
@@ -72,7 +72,7 @@ class Recognising(PipelineStep):
 def _annotated(
     documents: Sequence[Document], head: Portable, answer: Callable[..., Iterator[Any]]
 ) -> list[Document]:
-    found = answer(chain.from_iterable(map(sentences_of, documents)))
+    found = answer(all_sentences(documents))
     return [head.annotate(d, list(islice(found, len(d.words or ())))) for d in documents]
 
 

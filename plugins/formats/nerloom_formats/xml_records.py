@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from html.entities import html5
 from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -13,6 +13,9 @@ from nerloom.api import NerloomError, Source
 _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)", re.S
 )
+
+# An unwanted element that is still open after so many characters is parsed after all.
+LONGEST_CUT = 200_000
 
 
 def root_name(source: Source) -> str | None:
@@ -56,10 +59,10 @@ def xml_records(
     parser.SkippedEntityHandler = character
     parser.EntityDeclHandler = lambda *_: refuse("XML entities are refused. Write their text out.")
     parser.UseForeignDTD(True)
-    cut = _elements_named(unwanted) if unwanted and source.path and source.path.is_file() else None
+    cut = unwanted and source.path and source.path.is_file()
     try:
-        for block in source.blocks():
-            parser.Parse(cut.sub("", block) if cut else block)
+        for block in _without(unwanted, source.blocks()) if cut else source.blocks():
+            parser.Parse(block)
             if root in sets and len(outside):
                 yield from outside[0][:-1]  # the last may be unfinished
                 del outside[0][:-1]
@@ -76,9 +79,24 @@ def one_line(text: str) -> str:
     return " ".join(filter(None, (line.strip(" \t\r") for line in text.split("\n")))).strip()
 
 
-def _elements_named(names: Collection[str]) -> re.Pattern[str]:
-    # A second opening tag ends the match, lest a missing closing tag cost the next record.
-    either = (
-        rf"{name}(?: [^<>/]*)?>[^<]*+(?:<(?!/?{name}[ >])[^<]*+)*+</{name}>" for name in names
-    )
-    return re.compile(f"<(?:{'|'.join(either)})")
+def _without(names: Collection[str], blocks: Iterable[str]) -> Iterator[str]:
+    """The text without most elements of these names. `find` is twice as fast as a pattern."""
+    opening, unclosed = re.compile(f"<({'|'.join(names)})(?: [^<>/]*)?>"), ""
+    for block in blocks:
+        text, kept = unclosed + block, []
+        start, place, stop = 0, 0, len(text)
+        while tag := opening.search(text, place):
+            name, place = tag[1], tag.end()
+            # A second opening tag ends the search, lest a missing closing tag cost the next record.
+            end = text.find(name, place)
+            while end >= 0 and text[end + len(name) : end + len(name) + 1] not in "> ":
+                end = text.find(name, end + 1)
+            if end >= 0 and text.startswith(f"</{name}>", end - 2):
+                kept.append(text[start : tag.start()])
+                start = place = end + len(name) + 1
+            elif end < 0 and stop - place < LONGEST_CUT:
+                stop = tag.start()
+                break
+        unclosed = text[stop:]
+        yield "".join([*kept, text[start:stop]])
+    yield unclosed

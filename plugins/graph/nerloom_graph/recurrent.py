@@ -16,24 +16,29 @@ class BiLSTM(Mixer):
         super().__init__(options, setup)
         self.width = 2 * options.hidden
         self.dropout = nn.Dropout(options.dropout)
-        self.rightward = self.layer(setup.width, options.hidden, batch_first=True)
-        self.leftward = self.layer(setup.width, options.hidden, batch_first=True)
+        self.rightward = self.layer(setup.width, options.hidden)
+        self.leftward = self.layer(setup.width, options.hidden)
 
     def forward(self, states: Tensor, mask: Tensor, inputs: Inputs) -> Tensor:
-        # Each row is reversed within its own length, so that its padding still comes last.
-        places = torch.arange(mask.numel(), device=mask.device).view_as(mask)
-        ends = places[:, :1] + mask.sum(1, keepdim=True) - 1
-        mirrored = torch.where(mask, places[:, :1] + ends - places, places).flatten()
-
-        def reverse(rows: Tensor) -> Tensor:
-            return rows.flatten(0, 1).index_select(0, mirrored).view_as(rows)
-
+        # The layers take the steps first: [P, B, width]. A row is reversed within its own length,
+        # so that its padding still comes last.
+        n_rows, n_steps = mask.shape
+        rows = torch.arange(n_rows, device=mask.device)[:, None]
+        steps = torch.arange(n_steps, device=mask.device)
+        mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)
         states = self.dropout(states)
-        leftward = reverse(self.leftward(reverse(states))[0])
-        return torch.cat([self.rightward(states)[0], leftward], dim=-1)
+        rightward, _ = self.rightward(states.transpose(0, 1))
+        leftward, _ = self.leftward(_taken(states, (rows * n_steps + mirrored).t()))
+        leftward = _taken(leftward, mirrored * n_rows + rows)
+        return torch.cat([rightward.transpose(0, 1), leftward], dim=-1)
 
 
 class BiGRU(BiLSTM):
     """The same with GRUs."""
 
     layer = nn.GRU
+
+
+def _taken(states: Tensor, places: Tensor) -> Tensor:
+    """The states at some places along the first two axes. This reverses and transposes at once."""
+    return nn.functional.embedding(places, states.flatten(0, 1))

@@ -6,29 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import regex
 import sentencex
 
-from nerloom.api import Offsets, Segmenter, Sentence, Setup
+from nerloom.api import Offsets, PackedOffsets, Segmenter, Sentence, Setup
 from nerloom_parsers import RulesOptions, stops
 from nerloom_parsers.breaks import unbroken
 from nerloom_parsers.lines import meant_breaks
-
-# Chinese and Japanese have no spaces, so each of their characters is a word.
-_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
-_RUN = rf"(?:{_LETTER}+\p{{M}}*)+"
-_OTHER = r"[^\s\x1c-\x1f]\p{M}*"
-_JOINT = r"(?:[-/_.&+]|(?<=\d)[,:](?=\d))"
-
-WORDS = {
-    "symbols": regex.compile(rf"{_RUN}|{_OTHER}", regex.V1),
-    "compounds": regex.compile(rf"{_RUN}(?:{_JOINT}{_RUN})*|['\u2019]s\b|{_OTHER}", regex.V1),
-    "spaces": regex.compile(r"[^\s\x1c-\x1f]+"),
-}
-
-# In text of only Latin, Greek, Cyrillic and signs, this does as `symbols` does, in half the time.
-_PLAIN_SYMBOLS = re.compile(r"[^\W_]+|\S")
-_BEYOND_PLAIN = re.compile(r"[^\0-\u02ff\u0384-\u0482\u1e00-\u1eff\u2000-\u208e\u2100-\u23ff]")
+from nerloom_parsers.words import WORDS, word_edges
 
 _UNFLAT = re.compile(r"[\r\n\ud800-\udfff]")
 
@@ -58,15 +42,10 @@ class Rules(Segmenter):
         super().__init__(options, setup)
         self.style = setup.fitted or "symbols" if options.words == "auto" else options.words
 
-    def segment(self, text: str) -> list[list[Offsets]]:
-        words = self._words(unbroken(text))
-        cuts = [0, *(bisect_left(words, (end,)) for end in self._sentence_ends(text))]
-        return [words[first:stop] for first, stop in pairwise(cuts) if first < stop]
-
-    def _words(self, text: str) -> list[Offsets]:
-        if self.style == "symbols" and (text.isascii() or not _BEYOND_PLAIN.search(text)):
-            return list(map(re.Match.span, _PLAIN_SYMBOLS.finditer(text)))
-        return list(map(regex.Match.span, WORDS[self.style].finditer(text)))
+    def segment(self, text: str) -> list[Sequence[Offsets]]:
+        starts, ends = word_edges(unbroken(text), self.style)
+        cuts = [0, *(bisect_left(starts, end) for end in self._sentence_ends(text))]
+        return [PackedOffsets(starts[a:b], ends[a:b]) for a, b in pairwise(cuts) if a < b]
 
     def _sentence_ends(self, text: str) -> Iterator[int]:
         start = 0

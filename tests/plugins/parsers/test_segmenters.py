@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from helpers import build
 from nerloom.api import Document, Sentence
 from nerloom.documents.sentence import sentences_of
-from nerloom_parsers import RulesOptions, rules
+from nerloom_parsers import RulesOptions
 from nerloom_parsers.rules import Rules
+from nerloom_parsers.words import _BEYOND_PLAIN, WORDS, word_edges
 
 
 def sentences(text, name="rules", **options):
@@ -136,7 +137,8 @@ def test_the_words_are_all_of_any_text_but_its_spaces(segmenter, text):
     assert "".join("".join(words).split()) == "".join(text.split())
 
 
-def test_the_quick_pattern_for_plain_text_gives_the_words_of_the_full_one():
-    plain = [c for c in map(chr, range(0x3000)) if not rules._BEYOND_PLAIN.match(c)]
+def test_the_quick_way_for_plain_text_gives_the_words_of_the_full_pattern():
+    plain = [c for c in map(chr, range(0x3000)) if not _BEYOND_PLAIN.match(c)]
     text = "".join(f"a{character}1 " for character in plain)
-    assert rules._PLAIN_SYMBOLS.findall(text) == rules.WORDS["symbols"].findall(text)
+    expected = [word.span() for word in WORDS["symbols"].finditer(text)]
+    assert list(zip(*word_edges(text, "symbols"), strict=True)) == expected

@@ -29,6 +29,8 @@ class Network(nn.Module, Runner):
     ) -> None:
         super().__init__()
         self.pool = {"first": _first_piece, "mean": _mean_of_pieces}[pooling]
+        if encoder.context_free:  # so each word is one piece
+            self.pool = _only_piece
         self.encoder = encoder
         self.mixers = nn.ModuleList(mixers)
         self.decoder: Decoder = decoder
@@ -125,6 +127,10 @@ class Network(nn.Module, Runner):
         inputs = [{name: moved(a) for name, a in arrays.items()} for arrays in batch.inputs]
         masks = moved(batch.piece_mask), moved(batch.word_mask)
         return Batch(*masks, moved(batch.first_pieces), list(inputs))
+
+
+def _only_piece(states: Tensor, batch: Batch[Tensor]) -> Tensor:
+    return states
 
 
 def _first_piece(states: Tensor, batch: Batch[Tensor]) -> Tensor:

@@ -20,10 +20,12 @@ def viterbi(emissions: NDArray[Any], transitions: NDArray[Any]) -> NDArray[np.in
     best = emissions.transpose(1, 2, 0).copy()  # the batch comes last, where NumPy is fastest
     best[0] += transitions[EDGE, :, None]
     steps = transitions[..., None].repeat(len(emissions), axis=2)
-    for before, here in zip(best[:-1, :, None], best[1:], strict=True):
+    # Scores start afresh at an edge, so that their rounding owes nothing to an earlier sentence.
+    on_words = (best[1:, EDGE] < 0).astype(best.dtype)
+    for before, here, on_word in zip(best[:-1, :, None], best[1:], on_words, strict=True):
         arriving = before.repeat(len(steps), axis=1)  # at these sizes, quicker than broadcasting
         arriving += steps
-        here += np.maximum.reduce(arriving)
+        here += np.maximum.reduce(arriving) * on_word
     backwards, into = best[::-1].swapaxes(1, 2).copy(), transitions.T.copy()
     paths = [backwards[0].argmax(1)]
     for scores in backwards[1:]:

@@ -13,7 +13,6 @@ from nerloom.api import (
     Sentence,
     Setup,
     Span,
-    mask_of,
     spans_to_tags,
     split_tag,
     without_overlaps,
@@ -39,20 +38,22 @@ class Tags(Portable):
         return without_overlaps(spans)
 
     def prepare(self, sentence: Sentence) -> Features:
-        tags = np.zeros(len(sentence.words), np.int64)
+        """A sentence without gold mentions, as any is when tagging, needs only its length."""
+        features: dict[str, Any] = {"length": len(sentence.words)}
         if sentence.spans:
-            names = spans_to_tags(sentence.spans, len(tags), self.options.scheme)
-            tags[:] = [self.tag_ids[name] for name in names]
-        if not sentence.unannotated:
-            return {"tags": tags}
-        return {"tags": tags, "unknown": [tag[2:] in sentence.unannotated for tag in self.tags]}
+            names = spans_to_tags(sentence.spans, len(sentence.words), self.options.scheme)
+            features["tags"] = np.array([self.tag_ids[name] for name in names])
+        if sentence.unannotated:
+            features["unknown"] = [tag[2:] in sentence.unannotated for tag in self.tags]
+        return features
 
     def collate(self, batch: Sequence[Features]) -> Arrays:
         """Adds `possible` [B, W, T], the tags that each word may have, if any has a choice."""
-        rows = [np.asarray(features["tags"]) for features in batch]
-        mask = mask_of(list(map(len, rows)))
-        tags = np.zeros(mask.shape, np.int64)
-        tags[mask] = np.concatenate(rows)
+        rows: Sequence[Any] = batch
+        tags = np.zeros((len(rows), max(row["length"] for row in rows)), np.int64)
+        for place, row in enumerate(rows):
+            if "tags" in row:
+                tags[place, : row["length"]] = row["tags"]
         if not any("unknown" in features for features in batch):
             return {"tags": tags}
         unknown = np.array([row.get("unknown", [False] * len(self.tags)) for row in batch])
@@ -60,12 +61,18 @@ class Tags(Portable):
         return {"tags": tags, "possible": given | (given[..., :1] & unknown[:, None])}
 
     def spans(
-        self, paths: NDArray[Any], opening: NDArray[Any], going_on: NDArray[Any], closing: Any
+        self,
+        paths: NDArray[Any],
+        opening: NDArray[Any],
+        going_on: NDArray[Any],
+        closing: Any,
+        firsts: NDArray[np.int64] | None = None,
     ) -> list[list[Span]]:
         """The mentions that conlleval would find in tags [B, W], which are 0 on padding.
 
         A mention's score is `opening` at its first word, times `going_on` at each other word,
-        times `closing` at its last.
+        times `closing` at its last. If sentences share rows, `firsts` has the place of each one's
+        first word among the B x W.
         """
         inside = np.zeros((len(paths), paths.shape[1] + 1), bool)
         inside[:, 1:-1] = self.continues[paths[:, :-1], paths[:, 1:]]
@@ -73,9 +80,12 @@ class Tags(Portable):
         _, lasts = ((paths > 0) & ~inside[:, 1:]).nonzero()
         factors = np.where(inside[:, :-1], going_on, np.where(paths > 0, opening, 1))
         factors[rows, lasts] *= np.broadcast_to(closing, paths.shape)[rows, lasts]
-        scores = np.multiply.reduceat(factors.ravel(), rows * paths.shape[1] + starts).clip(0, 1)
-        found: list[list[Span]] = [[] for _ in paths]
-        columns = (column.tolist() for column in (rows, starts, lasts, paths[rows, starts], scores))
-        for row, start, last, tag, score in zip(*columns, strict=True):
-            found[row].append(Span(start, last + 1, self.tags[tag][2:], score))
+        places = rows * paths.shape[1] + starts
+        scores = np.multiply.reduceat(factors.ravel(), places).clip(0, 1)
+        firsts = np.arange(len(paths)) * paths.shape[1] if firsts is None else firsts
+        owners = firsts.searchsorted(places, "right") - 1
+        columns = owners, places - firsts[owners], lasts + 1 - starts, paths[rows, starts], scores
+        found: list[list[Span]] = [[] for _ in firsts]
+        for owner, start, size, tag, score in zip(*(c.tolist() for c in columns), strict=True):
+            found[owner].append(Span(start, start + size, self.tags[tag][2:], score))
         return found

@@ -14,6 +14,8 @@ BYTE_WIDTH = 24
 class Lexical(Spellings, Encoder):
     """Joins a word's embedding, spelling and static vector."""
 
+    words_kept = 15_000
+
     @classmethod
     def check(cls, options: LexicalOptions) -> None:
         for source in options.vector_sources():

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nerloom.api import Arrays, BatchMemo, Features, Portable, Sentence, Setup, mask_of
+from nerloom.api import Arrays, BatchMemo, Features, Portable, Sentence, Setup, mask_of, numbered
 from nerloom_encoders import BIOMEDICAL, LexicalOptions
 from nerloom_encoders.lexical.subwords import SubwordVectors
 from nerloom_encoders.lexical.vectors import TABLE, StaticVectors
@@ -20,7 +20,6 @@ WINDOW = 4
 START, END = b"\xfe", b"\xff\xff"
 # Of a longer word, such as a gene sequence, the convolution sees so many bytes from each end.
 REACH = 12
-WORDS_KEPT = 15_000
 
 Description = tuple[int, bytes, bytes]
 """A word's number, its spelling and its static vector."""
@@ -32,6 +31,8 @@ class Spellings(Portable):
     """Gives each distinct word of a batch its number, its bytes and its static vector."""
 
     context_free = True
+    words_kept = 2_000
+    """Few, as an export remembers the words' states and seldom asks twice."""
 
     @classmethod
     def fit(cls, options: LexicalOptions, sentences: Sequence[Sentence]) -> list[str]:
@@ -45,7 +46,7 @@ class Spellings(Portable):
             _vectors(source, options, setup.folder and _place(setup.folder, number))
             for number, source in enumerate(options.vector_sources())
         ]
-        self.known = BatchMemo(self._described, WORDS_KEPT)
+        self.known = BatchMemo(self._described, self.words_kept)
 
     def prepare(self, sentence: Sentence) -> Features:
         return {"words": sentence.words}
@@ -53,12 +54,10 @@ class Spellings(Portable):
     def collate(self, batch: Sequence[Features]) -> Arrays:
         """Each distinct word is described once, and `places` [B, W] says where it stands."""
         rows: list[Any] = [features["words"] for features in batch]
-        words = list(chain.from_iterable(rows))
-        distinct = dict(zip(dict.fromkeys(words), count()))
         mask = mask_of(list(map(len, rows)))
         places = np.zeros(mask.shape, np.int64)
-        places[mask] = list(map(distinct.__getitem__, words))
-        ids, spellings, vectors = zip(*self.known.of(list(distinct)), strict=True)
+        distinct, places[mask] = numbered(chain.from_iterable(rows))
+        ids, spellings, vectors = zip(*self.known.of(distinct), strict=True)
         letters = np.frombuffer(b"".join(spellings), np.uint8).astype(np.int64)
         sizes = np.fromiter(map(len, spellings), np.int64) - WINDOW + 1
         # Each word's windows stop short of the next word.

@@ -76,8 +76,9 @@ def count_beyond_columns(document: Document, target: Target) -> None:
         if key not in document.extra:  # so it is a format's details
             return False
         value = document.extra[key]
-        is_held = isinstance(value, dict) if key == "table" else key in sections_cell(document)
-        return is_held or not (value and isinstance(value, list | dict))
+        if not (value and isinstance(value, list | dict)):
+            return True
+        return isinstance(value, dict) if key == "table" else key in sections_cell(document)
 
     target.count_lost(document, keeps)
 

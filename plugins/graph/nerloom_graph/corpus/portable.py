@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from nerloom.api import Features, NerloomError, Portable, Sentence, Setup, suggest
+import numpy as np
+
+from nerloom.api import Arrays, Features, NerloomError, Portable, Sentence, Setup, suggest
 from nerloom_graph import CorpusOptions
 
 ANSWERED = 0
@@ -26,3 +28,6 @@ class CorpusNumbers(Portable):
 
     def prepare(self, sentence: Sentence) -> Features:
         return {"corpus": [self.numbers.get(sentence.corpus, ANSWERED)]}
+
+    def collate(self, batch: Sequence[Features]) -> Arrays:
+        return {"corpus": np.array([features["corpus"] for features in batch])}

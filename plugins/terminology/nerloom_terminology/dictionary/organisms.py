@@ -39,7 +39,7 @@ _WORDS = {
     "562": r"e(?:scherichia|\.)? ?coli",
 }
 _NAMED = re.compile(rf"\b(?:{'|'.join(f'(?P<t{t}>{w})' for t, w in _WORDS.items())})\b")
-_ANY_NAME = re.compile(rf"\b(?:{'|'.join(_WORDS.values())})\b")
+_ANY_NAME = re.compile(rf"(?<!\w)(?:{'|'.join(_WORDS.values())})\b")
 _KNOCKOUT = re.compile(r"knock-?out|-/-|\u2212/\u2212|transgenic|Cre\b")
 _CLINIC = re.compile(r"ancer|arcinoma|cell line")
 _GRAFT = re.compile(r"enograft|nude mice|SCID")

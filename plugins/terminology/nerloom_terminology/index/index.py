@@ -1,6 +1,6 @@
 """An open index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple
@@ -76,12 +76,12 @@ class Index:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.file,)
 
-    def usage(self, stem: str) -> NDArray[np.uint8]:
-        """Each group's share of the names that hold a token, then its log count, from 0 to 255."""
-        number = self.stems.get(stem)
-        if number is None:
-            return np.zeros(2 * len(self.groups), np.uint8)
-        return self._usages[self._usage_of_stem[number]]
+    def usages(self, stems: Sequence[str]) -> NDArray[np.uint8]:
+        """For each token: each group's share of the names that hold it, then its log count."""
+        numbers = np.array([self.stems.get(stem, -1) for stem in stems], np.int64)
+        usages = np.zeros((len(stems), self._usages.shape[1]), np.uint8)
+        usages[numbers >= 0] = self._usages[self._usage_of_stem[numbers[numbers >= 0]]]
+        return usages
 
     def kinds_of(self, key: str) -> list[str]:
         """What a name is, in any letter case."""

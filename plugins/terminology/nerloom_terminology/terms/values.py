@@ -1,14 +1,14 @@
 """The `terms` mixer's half without torch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nerloom.api import Arrays, Features, Portable, Sentence, Setup
+from nerloom.api import Arrays, Features, Portable, Sentence, Setup, mask_of, pad
 from nerloom_terminology import TermsOptions
 from nerloom_terminology.index import store
 from nerloom_terminology.terminology import indexes_of
@@ -43,18 +43,24 @@ class TermValues(Portable):
         return {"words": sentence.words, "word_ids": sentence.word_ids}
 
     def collate(self, batch: Sequence[Features]) -> Arrays:
-        """`values` [B, P, n_values]. The names of the whole batch are found at once."""
-        rows: list[Any] = [(features["words"], features["word_ids"]) for features in batch]
-        width = max(len(words) for words, _ in rows) + 1
-        padded = list(chain.from_iterable([*row, *[GAP] * (width - len(row))] for row, _ in rows))
-        values = np.hstack([matcher.values(padded) for matcher in self.matchers])
-        values = values.reshape(len(rows), width, self.n_values)
-        if all(len(word_ids) <= len(words) for words, word_ids in rows):
-            return {"values": values[:, :-1].copy()}
-        owners = np.full((len(rows), max(len(word_ids) for _, word_ids in rows)), width - 1)
-        for own, (_, word_ids) in zip(owners, rows, strict=True):
-            own[: len(word_ids)] = word_ids
-        return {"values": values[np.arange(len(rows))[:, None], owners]}
+        """`values` [B, P, n_values]"""
+        return next(self.collate_all([batch]))
+
+    def collate_all(self, batches: Sequence[Sequence[Features]]) -> Iterator[Arrays]:
+        rows: list[list[Any]] = [[features["words"] for features in batch] for batch in batches]
+        words = list(chain.from_iterable(part for row in chain(*rows) for part in (row, [GAP])))
+        values = [matcher.values(words) for matcher in self.matchers]
+        start = 0
+        for batch, sentences in zip(batches, rows, strict=True):
+            lengths = np.array(list(map(len, sentences)))
+            gaps = start + (lengths + 1).cumsum() - 1
+            word_ids: list[Any] = [features["word_ids"] for features in batch]
+            has_pieces = sum(map(len, word_ids)) > lengths.sum()
+            mask = mask_of(list(map(len, word_ids)) if has_pieces else lengths)
+            owners = pad(word_ids) if has_pieces else np.arange(mask.shape[1])
+            places = np.where(mask, (gaps - lengths)[:, None] + owners, gaps[:, None])
+            yield {"values": np.dstack([own.take(places, axis=0) for own in values])}
+            start = gaps[-1] + 1
 
     def known_names(self) -> dict[str, list[str]]:
         """The preferred names that read as running text does: short, and not inverted."""
