@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 import nerloom
 from helpers import REGISTRY, TINY_SPEC
 from nerloom import NerloomError, Registry
-from nerloom.api import Component, Mixer, Sentence, Span
+from nerloom.api import Component, Mixer, Sentence, Span, built_in
 from nerloom.backends.torch.network import Network
 from nerloom.model.builder import Builder
 from nerloom.specs.spec import load_spec
@@ -76,6 +76,27 @@ def test_a_mixers_loss_is_added_to_the_decoders():
         losses.append(network(batch := batch_of(network)))
     penalty = next(network.states(batch))[batch.piece_mask].square().sum()
     torch.testing.assert_close(losses[1:], [losses[0], losses[0] + penalty])
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "method"), [("mixer", "terms", "collate"), ("decoder", "crf", "decode")]
+)
+def test_a_subclass_of_a_built_in_keeps_its_own_method_when_tagging(kind, name, method):
+    parent, calls = built_in(kind, name), []
+
+    def own(self, *arguments):
+        calls.append(len(arguments))
+        return getattr(parent.load(), method)(self, *arguments)
+
+    registry = Registry()
+    registry.add(
+        Component(kind, "mine", type("Mine", (parent.load(),), {method: own}), parent.options)
+    )
+    network = network_of(
+        TINY_SPEC | ({"mixers": ["mine"]} if kind == "mixer" else {"decoder": "mine"}), registry
+    )
+    network.predict([network.prepare(Sentence(["gout"] * n)) for n in (1, 2, 3)], 1)
+    assert calls == [1 if method == "collate" else 2] * 3
 
 
 def test_a_crf_of_200_labels_tags_2000_words_in_little_memory():

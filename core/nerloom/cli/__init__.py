@@ -67,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(notices)
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     try:
-        with explaining_missing_libraries():
+        with explaining_missing_libraries(), collector.paused():  # until the command begins
             app(arguments, prog_name="nerloom")
     except (NerloomError, OSError) as error:
         log.error(str(error))

@@ -109,10 +109,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command, assigned=["__doc__"])
     def run(**given: Any) -> None:
-        with collector.paused():
-            for name, group in groups.items():
-                given[name] = group(*map(given.pop, signature(group).parameters))
-            collector.settle()
+        for name, group in groups.items():
+            given[name] = group(*map(given.pop, signature(group).parameters))
+        collector.resume()
         command(**given)
 
     by_name = [option.replace(kind=Parameter.KEYWORD_ONLY) for option in options]

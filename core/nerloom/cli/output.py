@@ -4,10 +4,12 @@ import json
 import logging
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nerloom.documents.terminal import visible
-from nerloom.scoring.scores import Evaluation, Scores
+
+if TYPE_CHECKING:
+    from nerloom.scoring.scores import Evaluation, Scores
 
 
 class Notices(logging.Handler):
@@ -32,7 +34,7 @@ def print_table(rows: Sequence[Sequence[str]], *, numeric: bool = False) -> None
         print("  ".join(padded).rstrip())
 
 
-def print_scores(scores: Scores, as_json: bool = False) -> None:
+def print_scores(scores: "Scores", as_json: bool = False) -> None:
     if as_json:
         print_json(scores.as_dict())
     else:
@@ -45,7 +47,7 @@ def print_scores(scores: Scores, as_json: bool = False) -> None:
 
 
 def print_evaluation(
-    evaluation: Evaluation,
+    evaluation: "Evaluation",
     as_json: bool,
     errors: str | None,
     overwrite: bool,

@@ -62,6 +62,14 @@ class Portable(Part):
     """In a head: whether it can `decode` and `annotate` a document with `parses`. Any other
     head only trains."""
 
+    def __init_subclass__(cls) -> None:
+        """A subclass's own `collate` or `decode` holds over its parent's way to do several."""
+        super().__init_subclass__()
+        for one, several in (("collate", "collate_all"), ("decode", "decode_all")):
+            nearest = next(own for own in map(vars, cls.__mro__) if one in own or several in own)
+            if several not in nearest:
+                setattr(cls, several, getattr(Portable, several))
+
     @classmethod
     def refit(cls, options: Any, fitted: Any, sentences: Sequence[Sentence]) -> Any:
         """A stage keeps the base model's values, since its weights depend on them."""

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from nerloom.documents import markup, metadata
 from nerloom.documents.document import Document
-from nerloom.scoring.mistakes import KINDS, mistakes, wrong_ids
-from nerloom.scoring.scores import Evaluation
 
 if TYPE_CHECKING:
     import jinja2
+
+    from nerloom.scoring.scores import Evaluation
 
 
 def render(template: str, **values: Any) -> str:
@@ -22,7 +22,9 @@ def documents_page(documents: Iterable[Document]) -> Iterator[str]:
     return _environment().get_template("documents.html").generate(documents=documents)
 
 
-def errors_page(evaluation: Evaluation, system: str, data: str) -> str:
+def errors_page(evaluation: "Evaluation", system: str, data: str) -> str:
+    from nerloom.scoring.mistakes import KINDS, mistakes, wrong_ids
+
     gold, predicted, scores = evaluation
     cases = list(mistakes(gold, predicted, strict=scores.protocol["matching"] == "strict"))
     cases += wrong_ids(gold, predicted) if scores.concepts else ()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from nerloom import collector
 from nerloom.backends.loading import load
 from nerloom.contracts.component import Options
 from nerloom.data.reading import PathName, Reader, build_format, file_ids
@@ -80,6 +81,7 @@ class Job:
     def __hash__(self) -> int:
         return hash(self.id)
 
+    @collector.seldom()
     def tag(self, batch: Sequence[Task]) -> list[str]:
         """Runs in a worker, and returns the warnings that would otherwise go unseen."""
         with _one_at_a_time, closing(_Warnings()) as warnings:

@@ -4,22 +4,24 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from nerloom.contracts.parts import PipelineStep
-from nerloom.data.corpora import Split
 from nerloom.data.frames import from_pandas, is_missing
 from nerloom.data.reading import PathName, Reader
 from nerloom.documents.concepts import Concept
 from nerloom.documents.document import Document, Documents, unsegmented
 from nerloom.documents.labels import Renames
 from nerloom.errors import NerloomError
-from nerloom.model import evaluating, pipeline
+from nerloom.model import pipeline
 from nerloom.model.linking import link, lookup
 from nerloom.model.runner import Runner
 from nerloom.model.saving import Recipe
 from nerloom.model.steps import Filter, Recognising, with_parsing_head
-from nerloom.scoring.scores import Scores
+
+if TYPE_CHECKING:
+    from nerloom.data.corpora import Split
+    from nerloom.scoring.scores import Scores
 
 
 class Model:
@@ -102,14 +104,16 @@ class Model:
 
     def evaluate(
         self,
-        data: Split,
+        data: "Split",
         *,
         strict: bool = False,
         labels: Renames | None = None,
         reader: Reader | None = None,
-    ) -> Scores:
+    ) -> "Scores":
         """Score on documents, a file, or a corpus's test split. `labels` renames the gold's."""
-        return evaluating.evaluate(self, data, strict, labels or {}, reader or Reader()).scores
+        from nerloom.model.evaluating import evaluate
+
+        return evaluate(self, data, strict, labels or {}, reader or Reader()).scores
 
 
 def _documents(texts: object) -> Iterator[Document]:

@@ -57,6 +57,8 @@ class Runner(ABC):
     """The head that finds mentions, and the only one that runs when tagging."""
     heads: Sequence[Any] = ()
     """The other heads."""
+    batch_pieces = 2048
+    """The budget of a batch when tagging."""
 
     @property
     def tagging_stages(self) -> Sequence[Portable]:

@@ -18,7 +18,6 @@ from nerloom.model import windows
 from nerloom.model.runner import Runner
 from nerloom.scoring.calibration import Calibration
 
-BATCH_PIECES = 2048
 # So many sentences are prepared at a time, which bounds the memory for a very long document.
 PREPARED = 2000
 
@@ -60,7 +59,7 @@ class Recognising(PipelineStep):
     ) -> Iterator[list[Any]]:
         while batch := [windows.cut(sentence) for sentence in islice(sentences, PREPARED)]:
             examples = [self.network.prepare(window) for cut in batch for window in cut]
-            answers = iter(predict(examples, BATCH_PIECES))
+            answers = iter(predict(examples, self.network.batch_pieces))
             for cut in batch:
                 yield list(islice(answers, len(cut)))
 

@@ -3,10 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
-
 from nerloom.errors import NerloomError
 
 Key = tuple[str | int, ...]
@@ -34,6 +30,11 @@ def read(path: Path, name: str) -> tuple[dict[str, Any], dict[Key, str]]:
 
 def parse(text: str, name: str) -> tuple[Any, dict[Key, str]]:
     """The values in a YAML text, and for each path its place, as `name:line`."""
+    # Here, as reading and converting files need no YAML.
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+    from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
     places: dict[Key, str] = {}
     budget = MAX_VALUES
 

@@ -87,6 +87,26 @@ def test_the_crf_equals_pytorch_crf(labels, spread):
     assert found == reference.decode(emissions.double(), mask)
 
 
+@pytest.mark.parametrize(("labels", "spread"), [("X", 1), ("ABCDEFGH", 3), ("XY", 30)])
+@pytest.mark.parametrize("scheme", ["bio", "bioes"])
+@torch.no_grad()
+def test_sentences_that_share_a_lane_get_the_spans_that_they_get_alone(labels, spread, scheme):
+    torch.manual_seed(0)
+    crf = build("decoder", "crf", {"scheme": scheme}, width=3, labels=list(labels))
+    crf.transitions.normal_()
+    batches = []
+    for width in [90, 40, 9, 9, 2, 1] * 4:
+        mask = torch.arange(width) < torch.randint(1, width + 1, (25, 1))
+        lattice = crf.lattice(spread * torch.randn(25, width, len(crf.tags)), mask)
+        batches.append((Network.as_arrays(lattice), mask.numpy()))
+    alone = [spans for batch in batches for spans in crf.decode(*batch)]
+    together = list(crf.decode_all(batches))
+    assert [[s[:3] for s in spans] for spans in together] == [[s[:3] for s in a] for a in alone]
+    scores = [[span.score for spans in found for span in spans] for found in (together, alone)]
+    assert len(scores[0]) > 1000
+    np.testing.assert_allclose(*scores, atol=1e-9)
+
+
 def test_softmax_gives_whole_spans_even_from_a_stray_inside_tag():
     softmax = build("decoder", "softmax", width=3, labels=["X"])
     chances = torch.tensor([[[0.8, 0.1, 0.1], [0.2, 0.1, 0.7], [0.3, 0.2, 0.5], [0.1, 0.8, 0.1]]])

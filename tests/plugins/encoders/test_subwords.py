@@ -23,9 +23,16 @@ def test_a_word_has_its_own_vector_or_the_sum_of_its_ngrams(tmp_path):
     assert (shouted == own).all() and not none.any()
 
 
+def test_a_row_is_the_same_before_and_after_the_dict_is_built():
+    listed = subwords.Listed("a ab β b".encode(), first_row=10)
+    for _ in range(subwords.MOST_SEARCHES):
+        rows = [listed.row_of(string) for string in ["a", "ab", "β", "b", "", "ab β", "c"]]
+        assert rows == [10, 11, 12, 13, None, None, None]
+
+
 def test_an_unseen_word_lies_near_its_kind():
     vectors = SubwordVectors.load(None, 96)
-    assert "zorvatinib" not in vectors.words
+    assert vectors.words.row_of("zorvatinib") is None
     unseen, drug, disease = vectors.of(["zorvatinib", "imatinib", "pneumonia"])
     assert cosine(unseen, drug) > cosine(unseen, disease) + 0.2
 

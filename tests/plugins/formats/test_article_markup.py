@@ -151,6 +151,16 @@ def test_a_missing_closing_tag_never_swallows_the_next_article(file):
         read(file("a.xml", f"<PubmedArticleSet>{first}{second}</PubmedArticleSet>"))
 
 
+@pytest.mark.parametrize("n_authors", [1, 700, 30_000])
+def test_the_parts_that_are_not_parsed_may_end_in_any_later_block(file, n_authors):
+    authors = "<Author>An AuthorList or two</Author>\n" * n_authors
+    abstract = "<Abstract><AbstractText>Flu</AbstractText></Abstract>"
+    rest = f"<AuthorList>{authors}</AuthorList>{abstract}"
+    articles = [pubmed(f"Gout {n}", rest).replace(">1<", f">{n}<") for n in range(1, 8)]
+    found = read(file("a.xml", f"<PubmedArticleSet>{''.join(articles)}</PubmedArticleSet>"))
+    assert [document.text for document in found] == [f"Gout {n}\n\nFlu" for n in range(1, 8)]
+
+
 def test_the_passages_of_jats_have_section_types(file):
     table = (
         "<table-wrap><label>T1</label><caption><p>Doses</p></caption><table><tr><td><p>Heparin</p>"

@@ -1,3 +1,4 @@
+import pickle
 import textwrap
 
 import pytest
@@ -135,6 +136,15 @@ def segmenter(request):
 def test_the_words_are_all_of_any_text_but_its_spaces(segmenter, text):
     words = [text[start:end] for row in segmenter.segment(text) for start, end in row]
     assert "".join("".join(words).split()) == "".join(text.split())
+
+
+def test_a_sentences_offsets_serve_as_a_list_of_pairs():
+    (words,) = build("segmenter", "rules").segment("IL-2 rose.")
+    listed = [(0, 2), (2, 3), (3, 4), (5, 9), (9, 10)]
+    assert words == listed and listed == words and words != listed[1:]
+    assert (words[-1], words[1:3], len(words)) == ((9, 10), listed[1:3], 5)
+    assert repr(words) == repr(listed)
+    assert pickle.loads(pickle.dumps(words)) == listed
 
 
 def test_the_quick_way_for_plain_text_gives_the_words_of_the_full_pattern():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerloom import NerloomError
-from nerloom_terminology.index import store
+from nerloom_terminology.index import compiling, store
 from nerloom_terminology.index.compiling import compile_index
 from nerloom_terminology.index.container import ROWS_IN_BLOCK, VERSION, Rows, pack_rows
 from nerloom_terminology.index.entry import Entry, NameType
@@ -109,7 +109,7 @@ def test_a_damaged_index_is_refused(path, damage):
 def test_sources_are_compiled_once_for_each_content(file, monkeypatch):
     first = store.compiled({"Drug": [file("a.csv", "id,name\nA:1,once")]})
     edited = store.compiled({"Drug": [file("a.csv", "id,name\nA:2,once")]})
-    monkeypatch.setattr(store, "compile_index", None)
+    monkeypatch.setattr(compiling, "compile_index", None)
     moved = store.compiled({"Drug": [file("b.csv", "id,name\nA:1,once")]})
     ids = [index.senses("once ", "Drug")[0].record.id for index in (first, edited, moved)]
     assert ids == ["A:1", "A:2", "A:1"]

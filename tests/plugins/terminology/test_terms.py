@@ -1,7 +1,9 @@
+import random
 import shutil
 
 import numpy as np
 import pytest
+from marisa_trie import Trie
 
 import nerloom
 from helpers import TINY_SPEC, build, found
@@ -9,6 +11,7 @@ from nerloom.api import Sentence
 from nerloom.testing import check_component
 from nerloom_terminology.index import store
 from nerloom_terminology.terms import matcher as v
+from nerloom_terminology.terms import phrases
 
 DISEASES = "id,name\nD:1,heart failure\nD:2,acute heart failure\nD:3,gout\nD:4,failure to thrive"
 DRUGS = "id,name\nC:1,aspirin\nC:2,heart drops\nC:3,5-HT"
@@ -64,6 +67,40 @@ def test_no_name_reaches_into_the_next_sentence_of_a_batch(options):
     values = mixer.collate(features)["values"].reshape(3, 2, v.N_VALUES, 2)
     assert not values[:, :, v.BEGINS : v.ENDS + 1].any()
     assert values[2, 0].any() and not values[2, 1].any()
+
+
+def test_batches_that_are_collated_together_are_as_they_are_alone(options):
+    mixer = build("mixer", "terms", options, width=4)
+    sentences = [
+        Sentence(["acute", "heart", "failure"], word_ids=[0, 1, 1, 2]),
+        Sentence(["heart"], word_ids=[0]),
+        Sentence(["failure", "to", "thrive", "gout"], word_ids=range(4)),
+        Sentence(["aspirin"], word_ids=[0]),
+    ]
+    batches = [list(map(mixer.prepare, part)) for part in (sentences[:2], sentences[2:])]
+    together = [arrays["values"].tolist() for arrays in mixer.collate_all(batches)]
+    assert together == [mixer.collate(batch)["values"].tolist() for batch in batches]
+
+
+@pytest.mark.parametrize("sizes", [(3, 7), (101, 10_007)])
+def test_every_name_is_found_whatever_phrases_share_a_row_of_the_table(sizes, monkeypatch):
+    monkeypatch.setattr(phrases, "FIRST_KEPT", sizes[0])
+    monkeypatch.setattr(phrases, "MOST_KEPT", sizes[1])
+    rng, words = random.Random(0), ["a ", "b ", "c ", "a b ", "d "]
+    names = Trie("".join(rng.choices(words, k=rng.randint(1, 5))) for _ in range(60))
+    finder = phrases.Phrases(names)
+    for length in (5, 30, 300, 300):
+        keys = [*rng.choices(words, k=length), v.GAP]
+        expected = [
+            (first, last, names[name])
+            for first in range(length)
+            for last in range(length - 1, first, -1)
+            if (name := "".join(keys[first : last + 1])) in names
+        ]
+        hashes = np.array([hash(key) | 1 for key in keys])
+        found = finder.names_in(np.array(keys, object), hashes, np.arange(length))
+        assert list(zip(*found, strict=True)) == expected
+    assert len(expected) > 50
 
 
 def test_a_word_has_its_share_and_count_among_each_groups_names(options):

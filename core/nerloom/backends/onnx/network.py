@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from nerloom.backends.onnx.probe import Probe
-from nerloom.backends.onnx.session import Session
+from nerloom.backends.onnx.session import Session, resolve_device
 from nerloom.backends.onnx.word_states import STATES, WordStates
 from nerloom.contracts.portable import Portable
 from nerloom.errors import NerloomError
@@ -28,10 +28,15 @@ class ExportedNetwork(Runner):
     ) -> None:
         self.arguments = stages, heads, folder.resolve(), device, tolerance
         self.stages, self.decoder, self.heads = [*stages, *heads], stages[-1], heads
-        self.session = Session(folder / GRAPH, device)
+        is_light = (folder / WORD_GRAPH).exists() and resolve_device(device) == "cpu"
+        if is_light:
+            # Without a transformer, small batches are as fast, and need no pool of memory.
+            self.batch_pieces //= 2
+        self.session = Session(folder / GRAPH, device, pooled=not is_light)
         self.head_session = self.parsing_head and Session(folder / HEAD_GRAPH, device)
         if f"0.{STATES}" in self.session.inputs:
-            self.stages[0] = WordStates(stages[0], Session(folder / WORD_GRAPH, "cpu", threads=1))
+            words = Session(folder / WORD_GRAPH, "cpu", threads=1, pooled=False)
+            self.stages[0] = WordStates(stages[0], words)
         if tolerance is not None and (gap := Probe.load(folder / COMPONENTS).gap(self)) > tolerance:
             raise NerloomError(
                 f"{folder}: this model computes wrongly on this machine: its scores for a probe "

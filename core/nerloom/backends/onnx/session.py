@@ -23,7 +23,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 class Session:
     """Called with arrays by name, it takes those that its graph uses and gives every output."""
 
-    def __init__(self, path: Path, device: str, threads: int | None = None) -> None:
+    def __init__(
+        self, path: Path, device: str, threads: int | None = None, *, pooled: bool = True
+    ) -> None:
         import onnxruntime
 
         provider = PROVIDERS[resolve_device(device)]
@@ -31,6 +33,7 @@ class Session:
         settings.intra_op_num_threads = threads or _threads()
         # It would plan, and keep, the memory for every new shape of batch.
         settings.enable_mem_pattern = False
+        settings.enable_cpu_mem_arena = pooled
         settings.log_severity_level = ERRORS  # it warns at each batch of a GAT's traced shape hints
         with redirect_stdout(sys.stderr):  # it prints its troubles with a GPU among our results
             if provider == CUDA:

@@ -1,8 +1,7 @@
 """The bundled fastText vectors: common words, and character n-grams for any other word."""
 
 import shutil
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, chain, count
 from pathlib import Path
 from typing import Self
@@ -21,6 +20,7 @@ NGRAM_SIZES = (3, 4, 5)
 LONGEST_WORD = 60
 # A value takes four bits, which stand for -7.5 to 7.5 times its row's scale.
 HALF_RANGE = 7.5
+MOST_SEARCHES = 100
 
 
 def ngrams(word: str) -> list[str]:
@@ -43,6 +43,23 @@ def write(
     )
 
 
+class Listed:
+    """The row of each of some strings. A short text is done before a dict of them would be."""
+
+    def __init__(self, joined: bytes, first_row: int = 0) -> None:
+        self._joined, self._first_row, self._n_searches = b" %b " % joined, first_row, 0
+        self.size = joined.count(b" ") + 1
+        self.row_of: Callable[[str], int | None] = self._search
+
+    def _search(self, string: str) -> int | None:
+        self._n_searches += 1
+        if self._n_searches == MOST_SEARCHES:
+            strings = self._joined[1:-1].decode().split(" ")
+            self.row_of = dict(zip(strings, count(self._first_row))).get
+        place = -1 if " " in string else self._joined.find(b" %b " % string.encode())
+        return None if place < 0 else self._first_row + self._joined.count(b" ", 0, place)
+
+
 class SubwordVectors:
     """A listed word has its own vector, and any other the sum of its n-grams'. All are as long."""
 
@@ -50,14 +67,9 @@ class SubwordVectors:
         self.path = path
         stored: Mapping[str, NDArray[np.uint8]] = loaded(path, lambda file: dict(np.load(file)))
         self.codes, self.scales = stored["codes"], stored["scales"]
-        self.words = dict(zip(stored["words"].tobytes().decode().split(" "), count()))
-        self._listed_ngrams = stored["ngrams"]
+        self.words = Listed(stored["words"].tobytes())
+        self.ngrams = Listed(stored["ngrams"].tobytes(), first_row=self.words.size)
         self.width = min(width, 2 * self.codes.shape[1])
-
-    @cached_property
-    def ngrams(self) -> dict[str, int]:
-        """Built for the first unlisted word, which a short text may not have."""
-        return dict(zip(self._listed_ngrams.tobytes().decode().split(" "), count(len(self.words))))
 
     @classmethod
     def load(cls, folder: Path | None, width: int) -> Self:
@@ -81,9 +93,9 @@ class SubwordVectors:
 
     def _rows(self, word: str) -> list[int]:
         for spelling in (word, word.lower(), word.capitalize()):
-            if spelling in self.words:
-                return [self.words[spelling]]
-        return [row for row in map(self.ngrams.get, ngrams(word)) if row is not None]
+            if (row := self.words.row_of(spelling)) is not None:
+                return [row]
+        return [row for row in map(self.ngrams.row_of, ngrams(word)) if row is not None]
 
     def _vectors(self, rows: Sequence[int]) -> NDArray[np.float32]:
         codes = self.codes[rows]

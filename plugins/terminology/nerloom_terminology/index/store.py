@@ -7,10 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from nerloom.api import NerloomError, atomic, cache_folder
-from nerloom_terminology.index.compiling import compile_index
 from nerloom_terminology.index.container import VERSION, Container
 from nerloom_terminology.index.index import Index
-from nerloom_terminology.readers import READERS_VERSION, read_sources
 from nerloom_terminology.upgrade import FirstIndex
 
 BUNDLED = Path(__file__).parent.parent / "bundled" / "biomedical.index"
@@ -46,6 +44,9 @@ def content_of(sources: Mapping[str, Sequence[Path]]) -> str:
 
 def compiled(sources: Mapping[str, Sequence[Path]]) -> Index:
     """The index of a user's files, which are compiled once for each content."""
+    from nerloom_terminology.index.compiling import compile_index
+    from nerloom_terminology.readers import READERS_VERSION, read_sources
+
     name = f"{content_of(sources)}-{VERSION}.{READERS_VERSION}.index"
     path = cache_folder() / "terminologies" / name
     with suppress(NerloomError):  # It is absent or damaged.

@@ -7,7 +7,8 @@ from marisa_trie import Trie
 from numpy.typing import NDArray
 
 LONGEST_KEY = 120
-PHRASES_KEPT = 2**20 - 3
+# Both are prime. The larger table takes longer to clear than a short text takes to tag.
+FIRST_KEPT, MOST_KEPT = 2**13 - 1, 2**20 - 3
 UNNAMED = -1
 NOTHING = 2 * UNNAMED
 
@@ -35,8 +36,9 @@ class Phrases:
 
     def __init__(self, names: Trie) -> None:
         self.names = names
-        self._known = np.zeros(PHRASES_KEPT, [("hash", "i8"), ("answer", "i4")])
+        self._known = np.zeros(FIRST_KEPT, [("hash", "i8"), ("answer", "i4")])
         """A phrase takes the row that its hash picks. A dict of them is as slow as the trie."""
+        self._n_seen = 0
 
     def names_in(self, keys: NDArray[Any], hashes: Numbers, starts: Numbers) -> Matches:
         """From the left, and the longest first. The last key must be one that no name has."""
@@ -53,7 +55,11 @@ class Phrases:
 
     def _answers(self, phrases: Numbers, keys: NDArray[Any], starts: Numbers, size: int) -> Numbers:
         """What `look_up` gives for the `size` keys from each start."""
-        rows = self._known.take(phrases % PHRASES_KEPT)
+        self._n_seen += len(phrases)
+        if self._n_seen > FIRST_KEPT == len(self._known):
+            self._known = np.zeros(MOST_KEPT, self._known.dtype)
+        known = self._known
+        rows = known.take(phrases % len(known))
         if len(absent := (rows["hash"] != phrases).nonzero()[0]):
             distinct, first, places = np.unique(
                 phrases[absent], return_index=True, return_inverse=True
@@ -65,5 +71,5 @@ class Phrases:
                 look_up(self.names, key) if len(key) <= LONGEST_KEY else NOTHING for key in joined
             ]
             rows[absent] = new[places]
-            self._known[distinct % PHRASES_KEPT] = new
+            known[distinct % len(known)] = new
         return rows["answer"]

@@ -44,7 +44,7 @@ class TermValues(Portable):
 
     def collate(self, batch: Sequence[Features]) -> Arrays:
         """`values` [B, P, n_values]"""
-        return next(self.collate_all([batch]))
+        return next(TermValues.collate_all(self, [batch]))
 
     def collate_all(self, batches: Sequence[Sequence[Features]]) -> Iterator[Arrays]:
         rows: list[list[Any]] = [[features["words"] for features in batch] for batch in batches]
