@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +21,7 @@ from nerloom.data.corpora import Corpus
 from speed_tables import tables
 
 FIGURES = []
+END_OF_ARTICLE = b"</PubmedArticle>"
 LIBRARIES = ("numpy", "onnxruntime", "spacy", "torch", "transformers")
 EXTENSIONS = ("avx2", "avx512f", "avx512_vnni", "avx_vnni")
 # A process forked from this large one would count this one's memory as its own.
@@ -83,16 +85,28 @@ def release(request):
 @pytest.fixture(scope="session")
 def pubmed(request, tmp_path_factory):
     path = request.config.getoption("pubmed") or pytest.skip("needs --pubmed")
-    if not (left := request.config.getoption("records")):
+    if not (size := request.config.getoption("records")):
         return path
-    part = tmp_path_factory.mktemp("pubmed") / path.name
-    with gzip.open(path) as whole, gzip.open(part, "wb", compresslevel=6) as file:
-        for line in whole:
-            file.write(line)
-            if not (left := left - line.count(b"</PubmedArticle>")):
-                file.write(b"</PubmedArticleSet>\n")
-                break
-    return part
+    return next(parts_of(path, size, tmp_path_factory.mktemp("pubmed")))
+
+
+@pytest.fixture
+def pubmed_quarters(pubmed, tmp_path):
+    """A folder with that file's articles in four files."""
+    size = gzip.decompress(pubmed.read_bytes()).count(END_OF_ARTICLE) // 4
+    (folder := tmp_path / "quarters").mkdir()
+    assert len(list(islice(parts_of(pubmed, size, folder), 4))) == 4
+    return folder
+
+
+def parts_of(path, size, folder):
+    """Writes files of so many articles each."""
+    top, _, rest = gzip.decompress(path.read_bytes()).partition(b"<PubmedArticle>")
+    articles = (b"<PubmedArticle>" + rest).split(END_OF_ARTICLE)[:-1]
+    for start in range(0, len(articles), size):
+        body = END_OF_ARTICLE.join([*articles[start : start + size], b"\n</PubmedArticleSet>\n"])
+        (part := folder / f"{start}.xml.gz").write_bytes(gzip.compress(top + body, 6))
+        yield part
 
 
 @pytest.fixture(scope="session")

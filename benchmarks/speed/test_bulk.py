@@ -1,11 +1,13 @@
-"""`biomedical` from the command line, start-up included."""
+"""The bundled models from the command line, start-up included."""
 
 import subprocess
 import sys
 import time
 from itertools import cycle, islice
+from statistics import mean
 
 import pytest
+from pyarrow import parquet
 
 import nerloom
 
@@ -19,15 +21,19 @@ def many(abstracts, start, stop):
         yield nerloom.Document(str(number), f"{text} We also studied {names}.")
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_workers(record, jobs, cores, abstracts, tmp_path):
-    for start in range(0, 6000, 1000):
-        nerloom.write(many(abstracts, start, start + 1000), tmp_path / f"in/{start}.jsonl")
-    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:jobs])), *TAG]
-    began = time.perf_counter()
-    subprocess.run([*pinned, tmp_path / "in", "-o", tmp_path / "out", f"--jobs={jobs}"], check=True)
-    name = "base: one worker on one core" if jobs == 1 else "two workers on two cores"
-    record("Six files: abstracts a second", name, 6000 / (time.perf_counter() - began))
+def test_workers(record, cores, pubmed_quarters, tmp_path):
+    """Two workers run before one and again after it, as the machine's speed drifts."""
+    seconds = {1: [], 2: []}
+    for turn, jobs in enumerate([2, 1, 2]):
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:jobs])), *TAG[:-1]]
+        flags = ["-o", out := tmp_path / str(turn), "--to", "parquet", f"--jobs={jobs}"]
+        began = time.perf_counter()
+        subprocess.run([*pinned, "biomedical-full", pubmed_quarters, *flags], check=True)
+        seconds[jobs].append(time.perf_counter() - began)
+    count = sum(parquet.read_metadata(file).num_rows for file in out.glob("*.parquet"))
+    for jobs, name in [(1, "base: one worker on one core"), (2, "two workers on two cores")]:
+        rate = count / mean(seconds[jobs])
+        record("Four files of PubMed: articles a second", name, rate, seconds=seconds[jobs])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import random
 import string
 import sys
+from itertools import product
 from statistics import median
 from subprocess import check_output
 
@@ -69,16 +70,25 @@ def test_tagging(in_turns, record, name, abstracts, tmp_path):
         record("Tagging: peak MB", f"`{name}` {title.removeprefix('base: ')}", peak)
 
 
-@pytest.mark.parametrize("n_names", [100_000, 1_000_000])
-def test_compiling(record, n_names, tmp_path, monkeypatch):
+def write_names(path, n_names):
     """Made-up names of one to four words, two to a concept."""
-    monkeypatch.setenv("NERLOOM_CACHE", str(tmp_path))
-    chance = random.Random(0)
-    lengths = chance.choices(range(3, 12), k=n_names // 5)
-    words = ["".join(chance.choices(string.ascii_lowercase, k=length)) for length in lengths]
-    names = (" ".join(chance.choices(words, k=chance.randint(1, 4))) for _ in range(n_names))
+    rng = random.Random(0)
+    lengths = rng.choices(range(3, 12), k=n_names // 5)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=length)) for length in lengths]
+    names = (" ".join(rng.choices(words, k=rng.randint(1, 4))) for _ in range(n_names))
     rows = (f"T:{number // 2}\t{name}\n" for number, name in enumerate(names))
-    (tmp_path / "names.tsv").write_text("id\tname\n" + "".join(rows))
-    seconds, peak = measured(COMPILE, tmp_path / "names.tsv")
-    record("Compiling: seconds", f"{n_names:,} names", seconds)
-    record("Compiling: peak MB", f"{n_names:,} names", peak)
+    path.write_text("id\tname\n" + "".join(rows))
+
+
+def test_compiling(record, tmp_path, monkeypatch):
+    """The two sizes take turns, three times."""
+    rounds = {100_000: [], 1_000_000: []}
+    for n_names in rounds:
+        write_names(tmp_path / f"{n_names}.tsv", n_names)
+    for turn, n_names in product(range(3), rounds):
+        monkeypatch.setenv("NERLOOM_CACHE", str(tmp_path / f"cache-{turn}"))
+        rounds[n_names].append(measured(COMPILE, tmp_path / f"{n_names}.tsv"))
+    for base, n_names in zip(["base: ", ""], rounds, strict=True):
+        seconds, peaks = zip(*rounds[n_names], strict=True)
+        record("Compiling: seconds", f"{base}{n_names:,} names", median(seconds), seconds=seconds)
+        record("Compiling: peak MB", f"{n_names:,} names", max(peaks))

@@ -10,6 +10,10 @@ import pytest
 
 GROUP = "Start-up: seconds"
 TEXT = "Heparin was given for gout in a woman with a BRCA1 mutation."
+LIBRARIES = (
+    "import gc; gc.disable(); import importlib.metadata, marisa_trie, numpy, onnxruntime, pluggy, "
+    "pydantic.main, pydantic.fields, regex, ruamel.yaml, tokenizers, typer; gc.freeze()"
+)
 
 
 @pytest.fixture
@@ -33,6 +37,7 @@ def in_new_processes(record, tmp_path):
 def test_against_the_release(in_new_processes, release):
     pythons = {"base: release ba059d9": release, "this version": sys.executable}
     commands = {name: [python, *tagging("biomedical-full")] for name, python in pythons.items()}
+    commands["importing its libraries alone, as the limit"] = [sys.executable, "-c", LIBRARIES]
     in_new_processes("`nerloom tag biomedical-full --text`: seconds", commands)
 
 

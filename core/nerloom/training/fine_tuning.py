@@ -66,7 +66,7 @@ def repeats_for_new_labels(n_sentences: int, options: TrainingOptions) -> int:
     return math.ceil(needed / (options.epochs * n_sentences))
 
 
-def keep_labels(
+def rehearse_labels(
     kept: Collection[str], old: Network, epochs: Epochs, every: Collection[str]
 ) -> None:
     """Have the base model teach its labels on the run's sentences, and on as much made-up text.

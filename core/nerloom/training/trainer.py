@@ -178,7 +178,7 @@ class Trainer:
         if anew and options.epochs == base.spec.training.epochs:
             epochs.repeats = fine_tuning.repeats_for_new_labels(len(epochs.sentences), options)
         if unannotated := set(labels) - set(self.data.labels):
-            fine_tuning.keep_labels(unannotated, old, epochs, labels)
+            fine_tuning.rehearse_labels(unannotated, old, epochs, labels)
         only_new = set(self.data.labels).isdisjoint(base.saved.manifest["labels"])
         factors = fine_tuning_factors(network, anew, slow=bool(grown and unannotated) and only_new)
         return factors, {} if grown is None else base.saved.calibration
