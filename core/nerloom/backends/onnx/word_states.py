@@ -13,7 +13,7 @@ from nerloom.memo import BatchMemo
 
 STATES = "word_states"
 """The one input that the network's graph then has in the encoder's place."""
-WORDS_KEPT = 40_000
+WORDS_KEPT = 36_000
 # New words are encoded so many at a time, as one sentence.
 AT_ONCE = 128
 

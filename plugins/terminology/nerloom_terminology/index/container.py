@@ -24,7 +24,7 @@ BODY = len(SIGNATURE % VERSION) + hashlib.sha256().digest_size
 ALIGNMENT = 8
 ROWS_IN_BLOCK = {1: 256, 2: 128}
 """By the file's version. A smaller block is quicker to read a row from, and compresses worse."""
-BLOCKS_KEPT = 2048
+BLOCKS_KEPT = 1024
 
 
 def write(path: Path, header: Mapping[str, Any], sections: Mapping[str, bytes]) -> None:

@@ -13,7 +13,7 @@ from nerloom_terminology.index.container import Container
 from nerloom_terminology.index.entry import NameType
 from nerloom_terminology.index.keys import Case
 
-RECORDS_KEPT = 20_000
+RECORDS_KEPT = 10_000
 _CASES, _TYPES = list(Case), list(NameType)
 
 

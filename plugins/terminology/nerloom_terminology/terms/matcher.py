@@ -19,7 +19,7 @@ N_VALUES = 7
 # For a kind: the word is such a name, and in its letter case; is in a longer one, and in its case.
 N_KIND_VALUES = 4
 ON = 255
-WORDS_KEPT = 40_000
+WORDS_KEPT = 36_000
 GAP = "\n\n"
 """Stands for no word. Its values are zeros, and no name reaches across it."""
 
