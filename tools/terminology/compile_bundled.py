@@ -48,5 +48,6 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
     usage = Usage(arguments.abstracts)
-    compile_index(usage.judged(list(entries(arguments.terminologies, usage))), arguments.out)
+    judged = usage.judged(list(entries(arguments.terminologies, usage)))
+    compile_index(judged, arguments.out, small=True)
     print(f"{arguments.out}: {arguments.out.stat().st_size:,} bytes")

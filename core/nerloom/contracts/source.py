@@ -212,7 +212,7 @@ class Source:
                 block += "" if block.endswith("\n") else stream.readline(LONG_LINE)
                 if first and (kind := binary_kind(block)):
                     raise NerloomError(self._at(line, kind))
-                block.encode()  # fails at the first byte that was not decoded
+                block.encode("utf-16-le")  # the quickest way to fail at a byte that was not decoded
                 yield block.removeprefix("\ufeff") if first else block
                 line, first = line + _line_ends(block), False
         except UnicodeError as error:

@@ -21,8 +21,8 @@ from nerloom_terminology.index.keys import case_of, key_of, linking_key, symbol_
 # A word's share and count are kept in so many steps, so that many words have one row of a table.
 STEPS = 15
 MOST_COUNTED = 10_000
-# Two more than marisa's default, which saves a twentieth of the space.
-NESTED_TRIES = 5
+# Nested tries take two fifths less space than one trie, and over twice as long to build and search.
+SMALLEST_TRIE = {"num_tries": 5, "cache_size": TINY_CACHE}
 NO_CONCEPT = -1
 MOST_GROUPS = 63
 
@@ -82,10 +82,10 @@ class Collected:
         return number
 
 
-def compile_index(entries: Iterable[Entry], path: Path) -> None:
+def compile_index(entries: Iterable[Entry], path: Path, *, small: bool = False) -> None:
     """Write the index of some entries. The same entries always give the same file."""
     found = Collected(entries)
-    names = Trie(found.keys, num_tries=NESTED_TRIES, cache_size=TINY_CACHE)
+    names = Trie(found.keys, **SMALLEST_TRIE) if small else Trie(found.keys, num_tries=1)
     numbers = np.fromiter(map(names.__getitem__, found.keys), np.int64, len(found.keys))
     concepts, types, groups, kinds = np.frombuffer(found.facts, np.int64).reshape(-1, 4).T
 
