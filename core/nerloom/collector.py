@@ -21,7 +21,7 @@ def paused() -> Iterator[None]:
 
 def resume() -> None:
     """End a pause early, once start-up is over."""
-    _settle()
+    settle()
     gc.enable()
 
 
@@ -33,16 +33,16 @@ def seldom() -> Iterator[None]:
     try:
         yield
     finally:
-        _settle()  # or the usual threshold would at once scan all that the stream has left
         gc.set_threshold(*usual)
+
+
+def settle() -> None:
+    """Count all that exists as old, without the scan that would show it to be. Not for loops,
+    since any garbage among it is kept."""
+    gc.freeze()
+    gc.unfreeze()
 
 
 def skip_at_exit() -> None:
     """Its last passes take a seventh of a short command, for memory that is freed anyway."""
     atexit.register(gc.freeze)
-
-
-def _settle() -> None:
-    """Count all that exists as old, without the scan that would show it to be."""
-    gc.freeze()
-    gc.unfreeze()

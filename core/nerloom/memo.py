@@ -32,7 +32,7 @@ class Memo(dict[Key, Value]):
 
 
 class BatchMemo(Memo[Key, Value]):
-    """For a `work` that is quicker on a list of words than on each alone."""
+    """For a `work` that is quicker on a list of words than on each alone, and never gives None."""
 
     def __init__(self, work: Callable[[list[Key]], Iterable[Value]], size: int) -> None:
         super().__init__(lambda word: next(iter(work([word]))), size)

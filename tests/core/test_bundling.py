@@ -53,6 +53,15 @@ def test_they_tag_without_importing_torch():
     assert run(sys.executable, "-c", script).split() == [*["gout"] * len(NAMES), "False"]
 
 
+def test_tagging_imports_nothing_that_only_scores_or_compiles():
+    script = (
+        "import nerloom, sys; nerloom.load('biomedical-full').tag('Gout.'); print(*sys.modules)"
+    )
+    loaded = set(run(sys.executable, "-c", script).split())
+    assert "nerloom_terminology.index.store" in loaded
+    assert not loaded & {"nerloom.scoring.scores", "nerloom_terminology.index.compiling"}
+
+
 def test_a_gpu_that_is_asked_for_gets_the_network_on_torch(monkeypatch):
     monkeypatch.setattr(devices, "choose_device", {"cuda": torch.device("meta")}.get)
     network = nerloom.load("biomedical", device="cuda").network

@@ -81,10 +81,9 @@ class Job:
     def __hash__(self) -> int:
         return hash(self.id)
 
-    @collector.seldom()
     def tag(self, batch: Sequence[Task]) -> list[str]:
         """Runs in a worker, and returns the warnings that would otherwise go unseen."""
-        with _one_at_a_time, closing(_Warnings()) as warnings:
+        with _one_at_a_time, collector.seldom(), closing(_Warnings()) as warnings:
             reader, model, writer = _set_up(self)
 
             def read(task: Task) -> Iterator[Document]:

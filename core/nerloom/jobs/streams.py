@@ -62,6 +62,7 @@ def tag(
             print((f"{visible(document.id)}: " if inputs else "") + highlight(document))
     else:
         stream.write(tagged)
+    collector.settle()  # or the model's caches would be scanned just before the command ends
 
 
 def link(
