@@ -34,7 +34,7 @@ class JsonLines(Format):
                 "entities": entities,
             }
             if document.given_words is not None:
-                record["sentences"] = document.given_words
+                record["sentences"] = list(map(list, document.given_words))
             if document.details:
                 record[DETAILS] = document.details
             record = with_own_keys(record, _still_true(document, target))

@@ -120,3 +120,9 @@ def test_stored_details_that_no_built_in_writer_can_use_are_carried_along(file, 
     assert getattr(document, key) == (value if key == "details" else {"format_details": value})
     assert round_trip([document], "jsonl") == ([document], {})
     assert round_trip([document], "conll")[0][0].text == "gout"
+
+
+def test_a_models_words_can_be_given_to_another_document_and_written(tmp_path):
+    tagged = nerloom.load("biomedical").tag("No gout.")
+    nerloom.write([Document("1", tagged.text, words=tagged.words)], tmp_path / "a.jsonl")
+    assert json.loads((tmp_path / "a.jsonl").read_text())["sentences"] == [[[0, 2], [3, 7], [7, 8]]]
