@@ -20,6 +20,7 @@ Overrides = Mapping[str, Any] | Iterable[str]
 """Values by dotted path, or `path=value` strings as `--set` takes them. A `+` after a path
 appends to the list there."""
 
+DEFAULTS = {"segmenter": "rules", "decoder": "softmax", "loggers": ["progress", "metrics"]}
 _HERE = Path(__file__).parent
 
 
@@ -57,8 +58,7 @@ class RawSpec:
     @classmethod
     def defaults(cls, name: str = "defaults") -> "RawSpec":
         raw = cls(name)
-        raw._lay_file(_HERE / "defaults.yaml", ())
-        raw.places.clear()
+        raw._lay(copy.deepcopy(DEFAULTS), {}, _HERE, ())
         return raw
 
     def override(self, overrides: Overrides, place: str = "--set") -> None:

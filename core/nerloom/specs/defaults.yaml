@@ -1,4 +1,0 @@
-# What every spec starts from.
-segmenter: rules
-decoder: softmax
-loggers: [progress, metrics]
