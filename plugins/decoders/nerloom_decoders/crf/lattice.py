@@ -42,10 +42,11 @@ def posteriors(
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """At K places, given as rows and columns: p(the path's state) [K], p(next | that) [K, S]"""
     scores = emissions.transpose(1, 2, 0).copy()
-    weights = _weights(scores - scores.max(1, keepdims=True))
+    scores -= scores.max(1, keepdims=True)
     steps = _weights(transitions - transitions.max())
     # The forward and the backward pass run side by side, which halves the calls to NumPy.
-    passes, moves = np.stack([weights, weights[::-1]], axis=1), np.stack([steps.T, steps])
+    passes, moves = np.empty((len(scores), 2, *scores.shape[1:])), np.stack([steps.T, steps])
+    passes[::-1, 1] = _weights(scores, out=passes[:, 0])
     passes[0, 0] *= steps[EDGE, :, None]
     ones = np.ones((1, len(steps)))
     for before, here in pairwise(passes):
@@ -59,5 +60,5 @@ def posteriors(
     return own / marginals.sum(1), onward / onward.sum(1, keepdims=True)
 
 
-def _weights(scores: NDArray[Any]) -> NDArray[np.float64]:
-    return np.exp(np.maximum(scores, FLOOR), dtype=np.float64)
+def _weights(scores: NDArray[Any], out: NDArray[np.float64] | None = None) -> NDArray[np.float64]:
+    return np.exp(np.maximum(scores, FLOOR), out, dtype=np.float64)

@@ -5,7 +5,6 @@ import json
 import mmap
 import sys
 import zlib
-from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -104,7 +103,7 @@ class Rows:
         self._packed = packed
         self._table = np.frombuffer(packed, "<u4", len(packed) // 4)
         self._blocks = range(ceil(len(self) / block_size))
-        self._lines = lru_cache(BLOCKS_KEPT)(self._with_starts)
+        self._text = lru_cache(BLOCKS_KEPT)(self._unpacked)
         self._first_line = cache(lambda block: self._unpacked(block).partition(b"\n")[0])
 
     def __len__(self) -> int:
@@ -112,8 +111,7 @@ class Rows:
 
     def __getitem__(self, number: int) -> str:
         block, row = divmod(number, self._block_size)
-        text, starts = self._lines(block)
-        return text[starts[row] : starts[row + 1] - 1].decode()
+        return self._text(block).split(b"\n", row + 1)[row].decode()
 
     def __iter__(self) -> Iterator[str]:
         for block in self._blocks:
@@ -125,17 +123,11 @@ class Rows:
         blocks_before = bisect_right(
             self._blocks, wanted, key=lambda n: self._first_line(n)[: len(wanted)]
         )
-        lines = self._lines(blocks_before - 1)[0].split(b"\n") if blocks_before else []
+        lines = self._text(blocks_before - 1).split(b"\n") if blocks_before else []
         place = bisect_left(lines, wanted)
         if place < len(lines) and lines[place].startswith(wanted):
             return lines[place].decode()
         return None
-
-    def _with_starts(self, block: int) -> tuple[bytes, Sequence[int]]:
-        """Its text, and where each line starts in it, and one after the last."""
-        text = self._unpacked(block)
-        (starts,) = (np.frombuffer(b"\n%b\n" % text, np.uint8) == ord("\n")).nonzero()
-        return text, array("I", starts.astype("I").tobytes())
 
     def _unpacked(self, block: int) -> bytes:
         start, end = self._table[block + 1 : block + 3].tolist()
