@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -118,6 +119,36 @@ def measure():
         return tuple(map(float, printed.split()))
 
     return run
+
+
+@pytest.fixture
+def measure_in_turns():
+    """Like `measure`, for long commands. Each runs for its given seconds while the others are
+    stopped, so that a slow spell falls on them all."""
+    started = []
+
+    def take_turn(process, seconds):
+        os.killpg(process.pid, signal.SIGCONT)
+        try:
+            assert process.wait(seconds) == 0
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGSTOP)
+
+    def run(*turns):
+        for seconds, command in turns:
+            program = [sys.executable, "-c", MEASURE, *command]
+            started.append(subprocess.Popen(program, stdout=subprocess.PIPE, process_group=0))
+            take_turn(started[-1], seconds)
+        while any(process.returncode is None for process in started):
+            for process, (seconds, _) in zip(started, turns, strict=True):
+                if process.returncode is None:
+                    take_turn(process, seconds)
+        return [tuple(map(float, process.communicate()[0].split())) for process in started]
+
+    yield run
+    for process in started:
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """`biomedical-full` on a real file of PubMed, from `.xml.gz` to Parquet, as a whole process."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 from pyarrow import parquet
 
@@ -25,19 +24,15 @@ main()
 """
 
 
-def test_tagging_to_parquet(record, measure, pubmed, release, cores, tmp_path):
-    """The two run at once, each on its own core, so that a slow spell falls on both."""
-
-    def tag(core, program, out):
-        command = [*program, "tag", "biomedical-full", pubmed, "-o", tmp_path / out]
-        measured = measure("taskset", "--cpu-list", str(core), *command)
-        return parquet.read_metadata(tmp_path / out).num_rows, *measured
-
-    with ThreadPoolExecutor() as threads:
-        before = threads.submit(tag, cores[-1], [release, "-m", "nerloom"], "before.parquet")
-        now = tag(cores[0], [sys.executable, "-c", TIMING_THE_NETWORK], "now.parquet")
-    n_before, seconds_before, megabytes_before = before.result()
-    n_now, in_network, seconds, megabytes = now
+def test_tagging_to_parquet(record, measure_in_turns, pubmed, release, tmp_path):
+    """The release's turns are longer, so that the two end at about the same time."""
+    tag = ["tag", "biomedical-full", pubmed, "-o"]
+    before, now = tmp_path / "before.parquet", tmp_path / "now.parquet"
+    (seconds_before, megabytes_before), (in_network, seconds, megabytes) = measure_in_turns(
+        (1.75, [release, "-m", "nerloom", *tag, before]),
+        (1, [sys.executable, "-c", TIMING_THE_NETWORK, *tag, now]),
+    )
+    n_before, n_now = (parquet.read_metadata(file).num_rows for file in (before, now))
     for name, count, took in [
         (f"base: release ba059d9, {n_before:,} articles", n_before, seconds_before),
         (f"this version, {n_now:,} articles", n_now, seconds),
