@@ -3,9 +3,9 @@
 import regex
 
 # As in `Xanthomonas oryzae pv. oryzae` and `Ae. aegypti`.
-_ABBREVIATION = regex.compile(
-    r"\b(?:(?:spp?|ssp|subsp|pv|bv|sv|var|str|gen|nov|approx|resp|incl)\.\s+(?=[\p{Ll}\d(])"
-    r"|cv\.\s+|\p{Lu}\p{Ll}\.\s+(?=\p{Ll}{4,}\b))"
+_AFTER_ABBREVIATION = regex.compile(
+    r"(?<=\b(?:spp?|ssp|subsp|pv|bv|sv|var|str|gen|nov|approx|resp|incl)\.\s+)[\p{Ll}\d(]"
+    r"|(?<=\bcv\.\s+)|(?<=\b\p{Lu}\p{Ll}\.\s+)\p{Ll}{4,}\b"
 )
 # As in `vitamin D. Rickets followed`, where sentencex sees someone's initial.
 _LETTERED_NAME = regex.compile(
@@ -19,12 +19,9 @@ REACH = 40
 
 def corrected(ends: list[int], text: str) -> list[int]:
     """The starts of the sentences after the first, given those that sentencex found."""
-    kept = {end for end in ends if end not in _ends_near(_ABBREVIATION, text, end)}
-    for capital in _LONE_CAPITAL.finditer(text):
-        kept |= _ends_near(_LETTERED_NAME, text, capital.start())
+    kept = {end for end in ends if not _AFTER_ABBREVIATION.match(text, end)}
+    # Searching the whole text for such names would take longer than sentencex does.
+    for place in map(regex.Match.start, _LONE_CAPITAL.finditer(text)):
+        names = _LETTERED_NAME.finditer(text, max(place - REACH, 0), place + REACH)
+        kept.update(name.end() for name in names)
     return sorted(kept)
-
-
-def _ends_near(pattern: regex.Pattern[str], text: str, place: int) -> set[int]:
-    """Searching the whole text for these patterns would take longer than sentencex does."""
-    return {match.end() for match in pattern.finditer(text, max(place - REACH, 0), place + REACH)}
