@@ -148,9 +148,11 @@ def _by_stage(examples: Sequence[Example]) -> Iterator[Sequence[Features]]:
 
 def _batch(examples: Sequence[Example], inputs: Sequence[Arrays]) -> Batch[NDArray[Any]]:
     n_pieces, firsts, *_ = zip(*examples, strict=True)
-    piece_mask, word_mask = mask_of(n_pieces), mask_of(list(map(len, firsts)))
-    first_pieces = np.arange(word_mask.shape[1]) * word_mask
-    if piece_mask.sum() > word_mask.sum():
+    n_words = tuple(map(len, firsts))
+    word_mask = mask_of(n_words)
+    piece_mask, first_pieces = word_mask.copy(), np.arange(word_mask.shape[1]) * word_mask
+    if n_pieces != n_words:
+        piece_mask = mask_of(n_pieces)
         first_pieces[word_mask] = np.concatenate(firsts)
     first_pieces += piece_mask.shape[1] * np.arange(len(examples))[:, None]
     return Batch(piece_mask, word_mask, first_pieces, list(inputs))
