@@ -123,30 +123,35 @@ def measure():
 
 @pytest.fixture
 def measure_in_turns():
-    """Like `measure`, for long commands. Each runs for its given seconds while the others are
-    stopped, so that a slow spell falls on them all."""
-    started = []
+    """For long commands: what `measure` gives, and then the seconds on the clock.
+
+    Each runs for its turn's seconds while the others are stopped, so a slow spell falls on all.
+    """
+    clocks = {}
 
     def take_turn(process, seconds):
+        began = time.perf_counter()
         os.killpg(process.pid, signal.SIGCONT)
         try:
             assert process.wait(seconds) == 0
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGSTOP)
+        clocks[process] += time.perf_counter() - began
 
     def run(*turns):
         for seconds, command in turns:
             program = [sys.executable, "-c", MEASURE, *command]
-            started.append(subprocess.Popen(program, stdout=subprocess.PIPE, process_group=0))
-            take_turn(started[-1], seconds)
-        while any(process.returncode is None for process in started):
-            for process, (seconds, _) in zip(started, turns, strict=True):
+            process = subprocess.Popen(program, stdout=subprocess.PIPE, process_group=0)
+            clocks[process] = 0
+            take_turn(process, seconds)
+        while any(process.returncode is None for process in clocks):
+            for process, (seconds, _) in zip(clocks, turns, strict=True):
                 if process.returncode is None:
                     take_turn(process, seconds)
-        return [tuple(map(float, process.communicate()[0].split())) for process in started]
+        return [(*map(float, p.communicate()[0].split()), clock) for p, clock in clocks.items()]
 
     yield run
-    for process in started:
+    for process in clocks:
         if process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)
 

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from itertools import cycle, islice
-from statistics import mean
 
 import pytest
 from pyarrow import parquet
@@ -21,19 +20,19 @@ def many(abstracts, start, stop):
         yield nerloom.Document(str(number), f"{text} We also studied {names}.")
 
 
-def test_workers(record, cores, pubmed_quarters, tmp_path):
-    """Two workers run before one and again after it, as the machine's speed drifts."""
-    seconds = {1: [], 2: []}
-    for turn, jobs in enumerate([2, 1, 2]):
+def test_workers(record, measure_in_turns, cores, pubmed_quarters, tmp_path):
+    """One worker's turns are twice as long, so that the two runs end at about the same time."""
+
+    def tag(jobs):
         pinned = ["taskset", "--cpu-list", ",".join(map(str, cores[:jobs])), *TAG[:-1]]
-        flags = ["-o", out := tmp_path / str(turn), "--to", "parquet", f"--jobs={jobs}"]
-        began = time.perf_counter()
-        subprocess.run([*pinned, "biomedical-full", pubmed_quarters, *flags], check=True)
-        seconds[jobs].append(time.perf_counter() - began)
-    count = sum(parquet.read_metadata(file).num_rows for file in out.glob("*.parquet"))
-    for jobs, name in [(1, "base: one worker on one core"), (2, "two workers on two cores")]:
-        rate = count / mean(seconds[jobs])
-        record("Four files of PubMed: articles a second", name, rate, seconds=seconds[jobs])
+        flags = ["-o", tmp_path / str(jobs), "--to", "parquet", f"--jobs={jobs}"]
+        return [*pinned, "biomedical-full", pubmed_quarters, *flags]
+
+    measured = measure_in_turns((2, tag(1)), (1, tag(2)))
+    count = sum(parquet.read_metadata(file).num_rows for file in tmp_path.glob("2/*.parquet"))
+    names = ["base: one worker on one core", "two workers on two cores"]
+    for name, (*_, seconds) in zip(names, measured, strict=True):
+        record("Four files of PubMed: articles a second", name, count / seconds, seconds=seconds)
 
 
 @pytest.mark.parametrize(

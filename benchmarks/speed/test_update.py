@@ -28,7 +28,7 @@ def test_tagging_to_parquet(record, measure_in_turns, pubmed, release, tmp_path)
     """The release's turns are longer, so that the two end at about the same time."""
     tag = ["tag", "biomedical-full", pubmed, "-o"]
     before, now = tmp_path / "before.parquet", tmp_path / "now.parquet"
-    (seconds_before, megabytes_before), (in_network, seconds, megabytes) = measure_in_turns(
+    (seconds_before, megabytes_before, _), (in_network, seconds, megabytes, _) = measure_in_turns(
         (1.75, [release, "-m", "nerloom", *tag, before]),
         (1, [sys.executable, "-c", TIMING_THE_NETWORK, *tag, now]),
     )
